@@ -1,0 +1,50 @@
+"""Segue: a thinking partner for a software project that lasts days."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .client.async_client import AsyncSegue, AsyncThread
+    from .client.sync_client import Segue, Thread
+    from .client.turn import Turn
+    from .graphs.workflow import build_workflow
+    from .utils.errors import SegueError, ThreadBusy, ThreadNotFound
+    from .utils.storage import aopen_checkpointer, open_checkpointer
+    from .utils.thread_manager import ThreadManager
+
+__all__ = [
+    "AsyncSegue",
+    "AsyncThread",
+    "Segue",
+    "SegueError",
+    "Thread",
+    "ThreadBusy",
+    "ThreadManager",
+    "ThreadNotFound",
+    "Turn",
+    "aopen_checkpointer",
+    "build_workflow",
+    "open_checkpointer",
+]
+
+# Loaded on first use: importing LangGraph takes over a second, which `segue --help` must not pay.
+_HOMES = {
+    "AsyncSegue": ".client.async_client",
+    "AsyncThread": ".client.async_client",
+    "Segue": ".client.sync_client",
+    "SegueError": ".utils.errors",
+    "Thread": ".client.sync_client",
+    "ThreadBusy": ".utils.errors",
+    "ThreadManager": ".utils.thread_manager",
+    "ThreadNotFound": ".utils.errors",
+    "Turn": ".client.turn",
+    "aopen_checkpointer": ".utils.storage",
+    "build_workflow": ".graphs.workflow",
+    "open_checkpointer": ".utils.storage",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

@@ -1,0 +1,1 @@
+"""Runs a turn safely, for Python callers and the terminal."""

@@ -1,0 +1,1 @@
+"""Guide rails and skills."""

@@ -1,0 +1,30 @@
+"""Model files from the Hugging Face hub, downloaded once into the user's cache."""
+
+import logging
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+from ..utils.errors import ModelError
+
+log = logging.getLogger(__name__)
+
+
+def cached(repo: str, filename: str) -> Path | None:
+    found = try_to_load_from_cache(repo, filename)
+    return Path(found) if isinstance(found, str) else None
+
+
+def fetch(repo: str, filename: str, announcement: str | None = None) -> Path:
+    """The file's path. The hub's client shows progress and publishes a file only once it is whole."""
+    if path := cached(repo, filename):
+        return path
+    if announcement:
+        log.warning(announcement)
+    try:
+        return Path(hf_hub_download(repo, filename))
+    except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
+        raise ModelError(
+            f"Could not download {filename} of {repo} from huggingface.co ({type(error).__name__}). "
+            "Check the name, the connection and the free disk space, then try again."
+        ) from error

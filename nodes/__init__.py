@@ -1,0 +1,1 @@
+"""One step a file, with its prompt and output schema beside it."""

@@ -1,0 +1,1 @@
+"""The server launcher, its graph entry points and the web page."""

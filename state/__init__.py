@@ -1,0 +1,1 @@
+"""Typed state, records and reducers. No I/O."""

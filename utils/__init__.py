@@ -1,0 +1,1 @@
+"""Settings, errors, storage and thread identity."""
