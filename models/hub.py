@@ -1,9 +1,10 @@
 """Model files from the Hugging Face hub, downloaded once into the user's cache."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
 from ..utils.errors import ModelError
 
@@ -15,13 +16,18 @@ def cached(repo: str, filename: str) -> Path | None:
     return Path(found) if isinstance(found, str) else None
 
 
-def fetch(repo: str, filename: str, announcement: str | None = None) -> Path:
+def size_of(repo: str, filename: str) -> str:
+    size = get_hf_file_metadata(hf_hub_url(repo, filename)).size or 0
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def fetch(repo: str, filename: str, announcement: str | Callable[[], str] | None = None) -> Path:
     """The file's path. The hub's client shows progress and publishes a file only once it is whole."""
     if path := cached(repo, filename):
         return path
-    if announcement:
-        log.warning(announcement)
     try:
+        if announcement:
+            log.warning(announcement() if callable(announcement) else announcement)
         return Path(hf_hub_download(repo, filename))
     except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
         raise ModelError(
