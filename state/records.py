@@ -1,5 +1,6 @@
 """The records that a thread stores. All are plain JSON data, and part of the stored format."""
 
+import secrets
 from datetime import UTC, datetime
 from typing import Any, Literal, NotRequired
 
@@ -80,3 +81,12 @@ class Event(TypedDict):
     at: str
     agent: NotRequired[Agent]
     data: dict[str, Any]
+
+
+def new_event(kind: EventType, turn: int, agent: Agent | None = None, **data: Any) -> Event:
+    event: Event = {"id": short_id(), "type": kind, "turn": turn, "at": timestamp(), "data": data}
+    return {**event, "agent": agent} if agent else event
+
+
+def short_id() -> str:
+    return secrets.token_hex(6)
