@@ -1,0 +1,72 @@
+"""The numbers that the heads read beside the encoders' vectors. Training uses the same functions."""
+
+import math
+import re
+import zlib
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .history import Utterance, last_said, shorten
+from .words import content_words, sentences, words
+
+BUCKETS = 2**15
+_LONGEST_REPORT = 20_000
+
+Embed = Callable[[str], NDArray[np.float32]]
+
+
+def ngram_buckets(text: str) -> list[int]:
+    """Hashed words, word pairs and runs of letters. The runs survive typos that derail the tokenizer."""
+    tokens = ["<", *re.findall(r"\w+|[^\w\s]", shorten(text, 600).lower().replace("’", "'")), ">"]
+    grams = {*tokens, *(f"{first} {second}" for first, second in pairwise(tokens))}
+    for padded in (f"_{token}_" for token in tokens):
+        grams.update(f"#{padded[at : at + size]}" for size in (3, 4) for at in range(len(padded) - size + 1))
+    return sorted({zlib.crc32(gram.encode(errors="replace")) % BUCKETS for gram in grams})
+
+
+def continuity(history: Sequence[Utterance], query: str, embed: Embed) -> NDArray[np.float32]:
+    """How closely the query relates to each part of the last exchanges, then what the assistant ended on."""
+    answer = shorten(last_said(history, "assistant") or history[-1].text, _LONGEST_REPORT)
+    request = shorten(last_said(history, "user") or history[-1].text, _LONGEST_REPORT)
+    earlier = [shorten(each.text, 300) for each in history[-4:-2]] or [request, answer]
+    query = shorten(query, 2000)
+    stems = _stems(query)
+    parts = sentences(answer) or [answer]
+    # The encoder sees little of a long report, so the sentence that shares most words stands in for it.
+    nearest = max(parts, key=lambda part: len(stems & _stems(part)))
+
+    asked, answered, requested, ending = embed(query), embed(answer), embed(request), embed(parts[-1])
+    before = np.array([embed(text) for text in earlier])
+    whole = answered + requested + before.sum(axis=0) / 2
+    cosines = [
+        asked @ answered,
+        asked @ requested,
+        asked @ ending,
+        asked @ embed(nearest),
+        (before @ asked).max(),
+        (before @ asked).mean(),
+        asked @ whole / np.linalg.norm(whole),
+    ]
+    seen = [_stems(text) for text in (answer, request, " ".join(earlier))]
+    seen.append(seen[0] | seen[1] | seen[2])
+    measures = [
+        *(4 * cosine for cosine in [*cosines, max(cosines)]),
+        2 * answered @ requested,
+        2 * (before @ requested).max(),
+        *(2 * len(stems & each) / (len(stems) + 1) for each in seen),
+        *(math.log1p(len(stems & each)) for each in seen),
+        math.log1p(len(stems - seen[-1])),
+        math.log1p(min(len(words(query)), 60)) / 2,
+        math.log1p(min(len(words(answer)), 100)) / 2,
+        "?" in parts[-1],
+        "?" in query,
+        not stems,
+    ]
+    return np.concatenate([np.array(measures, dtype=np.float32), ending])
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:5] for word in content_words(text)}
