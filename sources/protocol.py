@@ -21,6 +21,8 @@ class Section(NamedTuple):
     start: int
     heading: str = ""
     page: int | None = None
+    # How much of the text, from `start`, is the heading itself and so is left out of quotes.
+    heading_chars: int = 0
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Document:
     sections: tuple[Section, ...] = ()
     # False for text extracted from a page or a binary file, whose lines the user cannot look up.
     has_lines: bool = True
+    # What could not be read, in a document that otherwise could.
+    caveat: str = ""
 
 
 class Source(Protocol):
