@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NotRequired, TypedDict
 
 from .lexical import bm25
-from .passages import PASSAGE_CHARS, location, spans
+from .passages import PASSAGE_CHARS, location, shorten, spans
 from .protocol import Document
 from .relevance import Judgement, judge
 
@@ -122,6 +122,9 @@ def _best(scores: Sequence[float], count: int) -> list[int]:
 def _fit(ranked: list[Passage], max_quotes: int, max_chars: int) -> list[Passage]:
     chosen: list[Passage] = []
     for passage in ranked:
+        if not chosen:  # However small the limit, the best passage is not given up.
+            passage = passage.copy()
+            passage["quote"] = shorten(passage["quote"], max_chars)
         overlapping = [other for other in chosen if _overlap(other, passage)]
         joined = _join([*overlapping, passage])
         trial = [other for other in chosen if other not in overlapping]

@@ -57,6 +57,14 @@ def location(document: Document, span: Span) -> str:
     return ", ".join(parts)
 
 
+def shorten(quote: str, length: int) -> str:
+    """The opening sentences that fit, or failing that the opening words."""
+    if len(quote) <= length:
+        return quote
+    ends = [end for _, end in _sentences(quote, 0, len(quote)) if end <= length]
+    return quote[: ends[-1]] if ends else quote[:length].rsplit(" ", 1)[0]
+
+
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     cuts = [start, *(match.end() for match in _BOUNDARY.finditer(text, start, end)), end]
     for left, right in pairwise(cuts):
