@@ -101,7 +101,8 @@ def read_changes(model: LocalModel, text: str, context: Context) -> Changes:
     values: dict[str, Any] = {}
     confidence = 1.0
     for field in fields or [likeliest(mentioned)[0]]:
-        if value := _leading_value(field, demanded.get(field, "")) or _relative(field, flat, context):
+        stated = _leading_value(field, demanded.get(field, "")) or _declared(field, flat)
+        if value := stated or _relative(field, flat, context):
             values[field] = value
             continue
         odds = model.odds(field, text)
@@ -134,6 +135,13 @@ def _value(field: str, given: str) -> str | None:
 
 def _leading_value(field: str, given: str) -> str | None:
     return next((value for value in CONTEXT_VALUES[field] if re.match(rf"{_spelling(value)}\b", given)), None)
+
+
+def _declared(field: str, text: str) -> str | None:
+    """The value in "it's a data project", whatever other values the sentence goes on to mention."""
+    subject = r"\b(?:it'?s|it is|this is) (?:actually |really |mainly |mostly |more of )?an? "
+    found = [v for v in CONTEXT_VALUES[field] if re.search(rf"{subject}{_spelling(v)} project\b", text)]
+    return found[0] if len(found) == 1 and not re.search(r"\b(?:said|think|thought|if)\b", text) else None
 
 
 def _is_denied(value: str, text: str) -> bool:
