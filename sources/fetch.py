@@ -19,6 +19,8 @@ CONNECT_SECONDS = 8
 MAX_REDIRECTS = 5
 
 _HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; Segue)", "Accept-Encoding": "gzip"}
+# Servers send these whatever the page holds, so its encoding is detected instead.
+_DEFAULT_CHARSETS = {"iso-8859-1", "us-ascii"}
 _SUFFIXES = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",
@@ -46,11 +48,10 @@ def read_url(source: str, *, allow_private: bool) -> Document:
     kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     if kind.startswith(("image/", "audio/", "video/", "font/")):
         raise SourceError(f"The address at {url.host} is not a document ({kind}).")
+    charset = None if response.charset_encoding in _DEFAULT_CHARSETS else response.charset_encoding
     path = PurePosixPath(response.url.path)
     suffix = _SUFFIXES.get(kind) or path.suffix.lower() or ("" if kind else ".html")
-    return parse(
-        body, source=source, name=path.name or url.host, suffix=suffix, charset=response.charset_encoding
-    )
+    return parse(body, source=source, name=path.name or url.host, suffix=suffix, charset=charset)
 
 
 @cache

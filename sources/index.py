@@ -13,7 +13,7 @@ from .protocol import Document, Hit, Problem, Section
 from .readers import read_file
 
 # Part of the cache file's name. Raise it when readers, passages, terms or these tables change.
-VERSION = 1
+VERSION = 3
 MAX_QUERY_TERMS = 64
 SNIPPET_CHARS = 240
 CONTEXT_WEIGHT = 0.5

@@ -68,9 +68,9 @@ def _read(data: bytes, source: str, suffix: str, charset: str | None) -> Documen
     if suffix in _UNSUPPORTED:
         raise SourceError(f"is in a format that Segue cannot read ({suffix}). Save it as PDF, docx or text.")
     if suffix in _HTML:
-        from .html import declared_charset, read_html
+        from .html import read_html
 
-        return read_html(source, decode(data, charset or declared_charset(data)))
+        return read_html(source, decode(data, charset, is_html=True))
     text = decode(data, charset)
     return read_markdown(source, text) if suffix in _MARKDOWN else read_plain(source, text, suffix)
 

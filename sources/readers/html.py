@@ -13,12 +13,15 @@ from ...utils.errors import SourceError
 from ..protocol import Document
 from .blocks import Block, assemble
 
-_CHARSET = re.compile(rb"<(?:meta|\?xml)[^>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+# A browser shows what follows these, and the parser would not.
+_CLOSING = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+# The last line finds the entries of a table of contents.
 _UNSEEN = """
     //script | //style | //template | //noscript | //svg | //iframe | //select | //nav | //dialog | //title
     | //body/footer | //*[@role='navigation' or @role='contentinfo' or @role='dialog']
     | //body//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]
     | //a[normalize-space()='¶' or normalize-space()='#']
+    | //li/a[starts-with(@href, '#')][normalize-space() = normalize-space(..) or following-sibling::ul]
 """
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _CELLS = {"td", "th"}
@@ -32,17 +35,14 @@ _BEFORE = {"br": " ", "sup": "^", "del": "~~", "s": "~~"}
 _AFTER = {"del": "~~", "s": "~~"}
 
 
-def declared_charset(data: bytes) -> str | None:
-    found = _CHARSET.search(data[:4096])
-    return found[1].decode() if found and found[1].lower() != b"utf-8" else None
-
-
 def read_html(source: str, markup: str) -> Document:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
-        page = html.document_fromstring(markup.encode(), parser)
+        page = html.document_fromstring(_CLOSING.sub("", markup).encode(), parser)
     except etree.LxmlError as error:
         raise SourceError("has no text.") from error
+    if parser.error_log.filter_from_fatals():  # The parser stopped early, as it does in very deep nesting.
+        raise SourceError("is HTML that cannot be parsed to its end. Save it from a browser as PDF.")
     title = page.findtext("head/title") or ""
     for element in page.xpath(_UNSEEN):
         if element.getparent() is not None:
@@ -62,7 +62,7 @@ def _blocks(root: html.HtmlElement) -> Iterator[Block]:
         tag, closing = element.tag, event == "end"
         if element is unbroken:
             unbroken = None
-        if tag in _BLOCKS and unbroken is None:
+        if unbroken is None and (tag in _BLOCKS or (tag in _CELLS and _lays_out_page(element))):
             text = "".join(pieces)
             yield Block(
                 text if closing and tag == "pre" else " ".join(text.split()), closing and tag in _HEADINGS
@@ -75,7 +75,7 @@ def _blocks(root: html.HtmlElement) -> Iterator[Block]:
             continue
         if unbroken is None and (tag in _HEADINGS or (tag in _CELLS and not _lays_out_page(element))):
             unbroken = element
-        follows_cell = tag in _CELLS and element.getprevious() is not None
+        follows_cell = element is unbroken and tag in _CELLS and element.getprevious() is not None
         pieces += [" | " if follows_cell else _BEFORE.get(tag, ""), element.text or ""]
     yield Block(" ".join("".join(pieces).split()))
 

@@ -8,36 +8,40 @@ from ..protocol import Document, Section
 
 MAX_HEADING_CHARS = 120
 
-_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-# Given every code page to choose from, the detector takes short Western texts for Central European.
-_CODE_PAGES = ["cp1252", "cp1251", "cp932", "gb18030"]
-# Browsers read these labels as Windows-1252, and pages rely on that.
-_WESTERN_LABELS = {"iso-8859-1", "latin1", "latin-1", "us-ascii", "ascii"}
+# Given every code page to choose from, the detector takes short Western texts for rare ones.
+_COMMON_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932 gb18030"
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_LONE_LINE = re.compile(r"\s*+(.{1,300})\n[ \t]*\n")
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _FRONT_TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 _HASHES = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 _LINK = re.compile(r"!?\[([^\]]*)\]\([^)]*\)")
 _MARKUP = re.compile(r"</?(?:a|span|code|b|i|em|strong|img|br)\b[^>]*>|\{#[^}]*\}|\s#+\s*$|\*\*|`|\\(?=\W)")
 
 
-def decode(data: bytes, charset: str | None = None) -> str:
-    from charset_normalizer import from_bytes
+def decode(data: bytes, charset: str | None = None, *, is_html: bool = False) -> str:
+    """`charset` is a server's word. HTML may name any encoding itself, which the detector honours."""
+    import chardet
 
-    legacy = ["cp1252" if charset.lower() in _WESTERN_LABELS else charset] if charset else _CODE_PAGES
-    match = from_bytes(data, cp_isolation=_UNICODE + legacy, preemptive_behaviour=False, threshold=1).best()
-    if match is None or "\0" in (text := str(match)):
-        raise SourceError("is not text, or is in an unknown encoding. If it is text, save it as UTF-8.")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    choices = None if is_html else _COMMON_ENCODINGS.split()
+    encoding = charset or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=choices)["encoding"]
+    unreadable = SourceError("is not text, or is in an unknown encoding. If it is text, save it as UTF-8.")
+    try:
+        text = data.decode(encoding or "utf-8", "replace" if charset else "strict")
+    except (LookupError, ValueError) as error:
+        raise unreadable from error
+    if re.search("[\0\ud800-\udfff]", text):
+        raise unreadable
+    return _COLOUR_CODE.sub("", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def read_plain(source: str, text: str, suffix: str) -> Document:
     """A text file's first line is its title, if it stands alone and doesn't end as a sentence does."""
-    opening = text.lstrip().partition("\n\n")[0].strip()
-    titled = suffix == ".txt" and "\n" not in opening and len(opening) < 300 and not opening.endswith(".")
-    return Document(source, text, opening if titled else "")
+    opening = _LONE_LINE.match(text) if suffix == ".txt" else None
+    return Document(source, text, opening[1] if opening and not opening[1].rstrip().endswith(".") else "")
 
 
 def read_markdown(source: str, text: str) -> Document:

@@ -28,6 +28,11 @@ def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
     assert (document.text, document.title) == (NOTES, "Café notes")
 
 
+@pytest.mark.parametrize("text", ["a → b", "£5", "Zoë Vîfö says 30°C", "BM25 ranks passages by their words."])
+def test_utf8_is_never_taken_for_something_else(tmp_path, text):
+    assert read(tmp_path, "a.txt", text).text == text
+
+
 def test_markdown_is_located_by_heading_and_line(tmp_path):
     text = (
         '---\ntitle: "Runbook"\n---\n## The `queue`<a name="q"></a>\n\nDrain it.\n\n'
@@ -52,12 +57,13 @@ def test_html_keeps_what_a_reader_sees(tmp_path):
         <p>We use <b>Re</b>dis<!-- old --> &amp; hold
         10<sup>6</sup> jobs.<script>x()</script></p><p style="display: none">Approve it.</p>
         <h2><div>Limits</div></h2><ul><li>One<li>Two</ul><pre>a\n  b</pre>
-        <table><tr><th>Plan<th>Size<tr><td><p>Free</p><td>1 GB</table>"""
+        <table><tr><th>Plan<th>Size<tr><td><p>Free</p><td>1 GB</table>
+        </body></html><ul><li><a href="#q">Queue</a></ul><p>Late."""
     document = read(tmp_path, "a.html", page)
     assert document.title == "Queue notes"
     assert places(document) == {
         "Queue": "We use Redis & hold 10^6 jobs.",
-        "Limits": "One\n\nTwo\n\na\n  b\n\nPlan | Size\n\nFree | 1 GB",
+        "Limits": "One\n\nTwo\n\na\n  b\n\nPlan | Size\n\nFree | 1 GB\n\nLate.",
     }
 
 
@@ -94,6 +100,7 @@ UNREADABLE = {
     "binary.txt": (bytes(range(256)) * 4, "not text"),
     "empty.md": (b" \n", "no text"),
     "app.html": (b"<div id=root></div><script>go()</script>", "JavaScript"),
+    "deep.html": (b"<p>Start" + b"<div>" * 5000 + b"End", "to its end"),
     ".env": (b"KEY=1", "secrets"),
     "prod.env": (b"KEY=1", "secrets"),
     "secrets.prod.yaml": (b"key: 1", "secrets"),
