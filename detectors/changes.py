@@ -14,6 +14,7 @@ from .steps import SURE, Verdict
 
 Context = Mapping[str, Any]
 
+_GUESSWORK = 0.2
 _FIELD = "domain|intent|complexity"
 _KEY = re.compile(rf"(?:^|[,;\s])(?:project[_ ]|detected[_ ])?(?:(\w+) ?=|({_FIELD}|entities) ?:) ?")
 _ORDER = re.compile(
@@ -59,8 +60,9 @@ def flatten(text: str) -> str:
     return " ".join(shorten(text, 2000).lower().replace("’", "'").split()).strip("`\"'* ")
 
 
-def valid_values() -> str:
-    return "; ".join(f"{field}: {', '.join(values)}" for field, values in CONTEXT_VALUES.items())
+def no_value() -> str:
+    valid = "; ".join(f"{field}: {', '.join(values)}" for field, values in CONTEXT_VALUES.items())
+    return f"That names no value that I know. Choose from {valid}."
 
 
 def exact_changes(text: str) -> Changes | None:
@@ -113,6 +115,8 @@ def read_changes(model: LocalModel, text: str, context: Context) -> Changes:
             return Changes({}, _unknown(field, demanded[field].strip()))
         values[field] = value
         confidence *= chance * (1 if field in demanded else mentioned[field])
+    if confidence < _GUESSWORK:
+        return Changes({}, no_value(), confidence)
     return Changes(values, None, confidence)
 
 

@@ -90,13 +90,14 @@ class InflectionDetector(Detector):
                 raise
             return _undecided("parsing_error", "llm", "The model's reply could not be read.")
         kind = verdict.inflection_type
-        subject = verdict.subject.strip() or find_subject(said, query, deciding=kind == "synthesis_decision")
+        subject = verdict.subject.strip() or find_subject(said, query, follows=True)
         return _result(kind, verdict.confidence, "llm", verdict.reasoning, subject, said)
 
 
 def _read(model: LocalModel, said: Sequence[Utterance], query: str) -> InflectionResult:
     kind, confidence = likeliest(model.odds("inflection", query))
-    subject = find_subject(said, query, deciding=kind == "synthesis_decision")
+    follows = bool(said) and kind != "none" and model.odds("follow_up", query, said)["yes"] >= 0.5
+    subject = find_subject(said, query, follows=follows, deciding=kind == "synthesis_decision")
     reasoning = f'"{" ".join(shorten(query, 120).split())}" {_READINGS[kind]}.'
     return _result(kind, confidence, "local", reasoning, subject, said)
 

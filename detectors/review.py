@@ -13,15 +13,15 @@ from .changes import (
     describe,
     exact_changes,
     flatten,
+    no_value,
     read_changes,
     require_context,
-    valid_values,
     with_entities,
 )
 from .entities import edit_entities
 from .history import require_text, shorten
 from .local import LocalModel, likeliest
-from .steps import SURE_TO_ACT, Detector, ask, is_unsure
+from .steps import SURE_TO_ACT, Detector, ask
 from .words import WORD
 
 if TYPE_CHECKING:
@@ -64,15 +64,13 @@ class ReviewDetector(Detector):
         result = await self._decide(
             lambda model: _read(model, text, current, whole=model.reads_whole(reply), refines=bool(prefix)),
             lambda llm: _consult(llm, shorten(reply, 4000), current),
-            lambda result: result.kind != "invalid" and is_unsure(result),
         )
         if entities is not None and result.kind != "invalid":
             return _refinement(
                 with_entities(result.changes, entities), None, result.confidence, result.detection_type
             )
         if prefix and result.kind in ("approve", "other"):
-            problem = f"That names no value to change. Choose from {valid_values()}."
-            return _refinement({}, problem, result.confidence, result.detection_type)
+            return _refinement({}, no_value(), result.confidence, result.detection_type)
         return result
 
 
@@ -89,7 +87,9 @@ def _read(model: LocalModel, text: str, context: Context, *, whole: bool, refine
     sets_field = max(model.odds(f"sets_{field}", text)["yes"] for field in CONTEXT_VALUES) >= 0.5
     if kind == "refine" or (demands_change(text) and kind != "question") or (refines and sets_field):
         changes = read_changes(model, text, context)
-        confidence = changes.confidence * (1 if refines or demands_change(text) else odds["refine"])
+        confidence = changes.confidence * (
+            1 if refines or changes.problem or demands_change(text) else odds["refine"]
+        )
         return _refinement(changes.values, changes.problem, confidence, "local")
     if kind == "approve" and (
         confidence < SURE_TO_ACT or sets_field or not whole or _RESERVATION.search(text)
