@@ -5,35 +5,39 @@ import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, lru_cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..utils.errors import ModelError
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 log = logging.getLogger(__name__)
 
 REPO = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MAX_TOKENS = 256
+# Rename it when the model or the way that its graph is built changes.
+GRAPH_FILE = "reranker-1.onnx"
 
 _loading = threading.Lock()
 
 
 class Reranker:
     def __init__(self) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         from .hub import fetch
-        from .reranker_graph import build_graph
 
         self._tokenizer = Tokenizer.from_file(str(fetch(REPO, "tokenizer.json")))
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._tokenizer.no_padding()
-        weights = fetch(REPO, "model.safetensors", "Downloading the passage ranker (91 MB, once).")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(build_graph(weights), options, ["CPUExecutionProvider"])
+        self._session = _open_session()
         self._score = lru_cache(maxsize=4096)(self._run)
 
     def scores(self, question: str, passages: Sequence[str]) -> list[float]:
@@ -53,6 +57,31 @@ class Reranker:
         )
         inputs = {"tokens": np.array([pair.ids], np.int64), "segments": np.array([pair.type_ids], np.int64)}
         return float(np.asarray(self._session.run(None, inputs)[0]).item())
+
+
+def _open_session() -> "InferenceSession":
+    """Building the graph takes seconds, so it is kept in the hub's cache for the next start."""
+    import onnxruntime
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    from .hub import fetch
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    start = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
+    kept = Path(HF_ASSETS_CACHE) / "segue" / GRAPH_FILE
+    with suppress(Exception):  # Missing or damaged; onnxruntime's errors share no narrower base.
+        return start(kept.read_bytes())
+
+    from .reranker_graph import build_graph
+
+    graph = build_graph(fetch(REPO, "model.safetensors", "Downloading the passage ranker (91 MB, once)."))
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=kept.parent) as scratch:
+            Path(scratch, GRAPH_FILE).write_bytes(graph)
+            Path(scratch, GRAPH_FILE).replace(kept)
+    return start(graph)
 
 
 def load_reranker() -> Reranker | None:

@@ -1,4 +1,4 @@
-"""The reranker's published weights as an 8-bit ONNX graph, built in memory with no need for torch."""
+"""The reranker's published weights as an 8-bit ONNX graph, built with no need for torch."""
 
 from pathlib import Path
 from typing import Any

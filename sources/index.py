@@ -13,7 +13,7 @@ from .protocol import Document, Hit, Problem, Section
 from .readers import read_file
 
 # Part of the cache file's name. Raise it when readers, passages, terms or these tables change.
-VERSION = 3
+VERSION = 4
 MAX_QUERY_TERMS = 64
 SNIPPET_CHARS = 240
 CONTEXT_WEIGHT = 0.5
@@ -112,7 +112,9 @@ class Index:
                     " ".join(dict.fromkeys(about + terms(section.heading))),
                     start,
                 )
-                for row, (start, end, section) in enumerate(spans(document), file * _ROWS_A_FILE)
+                for row, (start, end, section) in enumerate(
+                    spans(document, overlap=False), file * _ROWS_A_FILE
+                )
             ),
         )
 

@@ -31,8 +31,8 @@ class Span(NamedTuple):
     section: Section
 
 
-def spans(document: Document) -> list[Span]:
-    """Runs of whole sentences within a section. They overlap, so no fact is split in all of them."""
+def spans(document: Document, *, overlap: bool = True) -> list[Span]:
+    """Runs of whole sentences within a section. With overlap, no fact is split in all of them."""
     text = document.text
     sections = [Section(0), *sorted(document.sections, key=lambda section: section.start)]
     ends = [section.start for section in sections[1:]] + [len(text)]
@@ -41,9 +41,9 @@ def spans(document: Document) -> list[Span]:
         sentences = list(_sentences(text, section.start + section.heading_chars, min(end, len(text))))
         if not sentences and len(section.heading.split()) >= STATEMENT_WORDS:
             sentences = list(_sentences(text, section.start, min(end, len(text))))
-        found.extend(Span(start, stop, section) for start, stop in _windows(sentences))
+        found.extend(Span(start, stop, section) for start, stop in _windows(sentences, overlap))
     return found or [
-        Span(start, end, Section(0)) for start, end in _windows(list(_sentences(text, 0, len(text))))
+        Span(start, end, Section(0)) for start, end in _windows(list(_sentences(text, 0, len(text))), overlap)
     ]
 
 
@@ -85,11 +85,11 @@ def _forced_cut(text: str, start: int) -> int:
     return limit
 
 
-def _windows(sentences: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+def _windows(sentences: list[tuple[int, int]], overlap: bool) -> Iterator[tuple[int, int]]:
     ends = [end for _, end in sentences]
     covered = next_start = 0
     for index, (start, _) in enumerate(sentences):
         end = ends[bisect_right(ends, start + PASSAGE_CHARS) - 1]
         if end > covered and (start >= next_start or ends[index] > covered):
             yield start, end
-            covered, next_start = end, start + (end - start) // 3
+            covered, next_start = end, (start + (end - start) // 3 if overlap else end)
