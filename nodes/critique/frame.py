@@ -1,0 +1,56 @@
+"""Reads the file under critique, and plans the search for what speaks against the position."""
+
+from typing import Any
+
+from ...sources.library import read_file
+from ...sources.passages import location, spans
+from ...state.inquiry import CritiqueState, Target
+from ...state.records import Citation
+from ...utils.dual import blocking
+from ...utils.errors import InvalidInput, SourceError
+from ..events import report_progress
+from ..grounding.budget import Allowance
+from ..research.plan import open_inquiry, question_of
+from ..services import Services
+
+PROMPT = """The question below is a position that is about to be challenged. Give up to three questions whose
+answers could show it to be wrong: about failures, limits, costs or alternatives. Each is also a search query:
+keep it short, name its subject, and leave out private details of the project."""
+
+_MOST_TARGET_CHARS = 24_000
+
+
+async def frame(services: Services, state: CritiqueState, allowance: Allowance) -> dict[str, Any]:
+    assignment, path = state["assignment"], state["assignment"]["target_file"]
+    target: Target = {"passages": [], "whole": True}
+    progress: list[str] = []
+    if path:
+        target = await blocking(_read_target, path)
+        progress = report_progress("critique", f"Read {path}")
+    position = assignment["question"] if path else question_of(assignment)
+    position = "\n".join([position, *(passage["quote"] for passage in target["passages"][:4])])
+    # With no sources a library falls back on the web, where a critique goes only on request.
+    searches = assignment["sources"] or assignment["web"] or services.retrievers
+    places = services.library(assignment["sources"], assignment["web"]).places if searches else []
+    update = await open_inquiry(services, assignment, allowance, "critique", PROMPT, position, places)
+    return {**update, "target": target, "progress": progress + update["progress"]}
+
+
+def _read_target(path: str) -> Target:
+    try:
+        document = read_file(path)
+    except SourceError as error:
+        raise InvalidInput(f"Cannot critique {path}: {error}") from None
+    passages: list[Citation] = []
+    covered = 0
+    for span in spans(document):
+        # Spans overlap, and the critic should read each sentence once.
+        quote = document.text[max(span.start, covered) : span.end].lstrip()
+        place = location(document, span._replace(start=span.end - len(quote)))
+        passages.append({"source": document.source, "location": place, "quote": quote})
+        covered = span.end
+        if covered > _MOST_TARGET_CHARS:
+            return {"passages": passages, "whole": not document.text[covered:].strip()}
+    if not passages:
+        raise InvalidInput(f"Cannot critique {path}: it has no text. Name another file.")
+    return {"passages": passages, "whole": not document.caveat}

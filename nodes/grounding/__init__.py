@@ -1,0 +1,1 @@
+"""What the specialists share: budgets, the claim check, citations and follow-ups."""

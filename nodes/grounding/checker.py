@@ -1,0 +1,117 @@
+"""Turns what a model wrote into checked Markdown: cited, marked, or left out, sentence by sentence."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from ...state.records import Citation
+from .claims import Evidence, Verdict
+from .links import REMOVED, addresses, without_invented_links
+from .sentences import CODE_SPAN, plain, printable, sentences
+from .wording import wording
+
+UNVERIFIED = "*(unverified)*"
+
+Standard = Literal["sourced", "reasoned", "proposed"]
+"""What a sentence must meet. Sourced: a passage supports it. Reasoned: it may be the model's own view, but
+contradicts no passage and invents no figure. Proposed: as a test or a step, it may bring its own figures."""
+
+_CLAIMED = re.compile(
+    r"\s*(?:[\[【]\^?(?:(?:source|passage|ref)s?\.? ?)?\d+(?:\s*[,;–-]\s*\d+)*[\]】]"
+    r"|\((?:see )?(?:source|passage)s?:? \d+(?:(?:,| and) \d+)*\))",
+    re.IGNORECASE,
+)
+_DOUBTED = re.compile(r"\s*[*_]?\(unverified\)[*_]?", re.IGNORECASE)
+_LEAD_IN = re.compile(r"\*\*([^*]{1,60}?)(?::\*\*|\*\*:)\s*")
+_MARKUP = re.compile(r"(?<!\\)([\[\]<`])")
+
+
+class Checker:
+    def __init__(self, passages: Sequence[Citation], *, subject: str = "", given: str = "") -> None:
+        """`given` is text that may be repeated but not cited, such as the user's own words."""
+        self._evidence = Evidence(passages, subject)
+        self._given = frozenset(wording(plain(f"{subject}\n{given}")).keys)
+        texts = [subject, given, *(f"{each['source']} {each['quote']}" for each in passages)]
+        self._addresses = addresses("\n".join(texts))
+        self._quoted = " ".join(" ".join(texts[1:]).split())
+        self._seen: set[frozenset[str]] = set()
+        self.supported: list[str] = []
+        self.unverified = 0
+        self.dropped = 0
+
+    def prose(self, text: str, standard: Standard, *, once: bool = False) -> str:
+        """One line of checked sentences. With `once`, a sentence that was already said is left out."""
+        text = " ".join(without_invented_links(printable(text), self._addresses).split())
+        lead = ""
+        if match := _LEAD_IN.match(text):
+            label, text = self.label(match[1]), text[match.end() :]
+            lead = f"**{label}:** " if label else ""
+        checked = " ".join(filter(None, (self._sentence(each, standard, once) for each in sentences(text))))
+        return lead + checked if checked or not text else ""
+
+    def label(self, text: str) -> str:
+        """A heading, or nothing if it brings a figure or a name of its own or contradicts a passage."""
+        text = without_invented_links(printable(_outside_code(_CLAIMED, text)), self._addresses)
+        text = " ".join(plain(text).strip("#*_: \t").split())
+        # Headings come in title case, where a capital is no sign of a name.
+        lowered = re.sub(r"\b[A-Z][a-z]+\b", lambda match: match[0].lower(), text)
+        words = wording(lowered).words
+        invents = any(word.kind in ("number", "name") and not self._knows(word.key) for word in words)
+        contradicts = len(words) > 3 and "contradicted" in {
+            self._evidence.check(each).status for each in (lowered, text.capitalize())
+        }
+        return "" if invents or contradicts or REMOVED in text else _escaped(text)
+
+    def code(self, text: str) -> tuple[str, bool]:
+        """A block of code without invented addresses, and whether it was taken from what the model read."""
+        copied = " ".join(text.split()) in self._quoted
+        return without_invented_links(printable(text), self._addresses), copied
+
+    def _knows(self, key: str) -> bool:
+        return key in self._given or key in self._evidence.vocabulary
+
+    def _sentence(self, written: str, standard: Standard, once: bool) -> str:
+        undoubted = _DOUBTED.sub("", written)
+        text = _outside_code(_CLAIMED, undoubted).strip().lstrip("#> ")
+        claim = wording(plain(text))
+        gist = claim.content | {f"not {scope[0]}" for scope in claim.negated}
+        if not claim.words or (once and gist in self._seen):
+            return ""
+        self._seen.add(gist)
+        # A sentence that leans on a made-up address is as false as one with a changed number.
+        verdict = Verdict("contradicted") if REMOVED in text else self._evidence.check(text)
+        if verdict.status == "supported" and undoubted == written and not text.endswith("?"):
+            self.supported.append(plain(text))
+            return f"{_escaped(text)} {''.join(f'[{index + 1}]' for index in verdict.passages)}"
+        if verdict.status == "contradicted" and standard == "sourced":
+            self.dropped += 1
+            return ""
+        figures = any(
+            word.kind == "number" and word.text[0].isdigit() and not self._knows(word.key)
+            for word in claim.words
+        )
+        names = any(word.kind == "name" and not self._knows(word.key) for word in claim.words)
+        # "Yes." and "The steps are:" say nothing that a passage could support.
+        empty = not (figures or names) and (
+            not claim.content or (text.endswith(":") and len(claim.content) < 7)
+        )
+        doubtful = (
+            verdict.status == "contradicted"
+            or (standard == "sourced" and not empty)
+            or (standard == "reasoned" and figures)
+            or (standard != "proposed" and text != undoubted.strip() and not empty)
+            or undoubted != written
+        )
+        self.unverified += doubtful
+        return f"{_escaped(text)} {UNVERIFIED}" if doubtful else _escaped(text)
+
+
+def _outside_code(pattern: re.Pattern[str], text: str) -> str:
+    parts = CODE_SPAN.split(text)
+    return "".join(part if index % 2 else pattern.sub("", part) for index, part in enumerate(parts))
+
+
+def _escaped(text: str) -> str:
+    """Emphasis and code survive; links, HTML and anything that looks like a citation become text."""
+    parts = CODE_SPAN.split(text)
+    return "".join(part if index % 2 else _MARKUP.sub(r"\\\1", part) for index, part in enumerate(parts))

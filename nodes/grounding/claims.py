@@ -1,0 +1,119 @@
+"""Finds the passages that support a claim. The model's own citation numbers are never trusted."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from typing import Literal, NamedTuple
+
+from ...state.records import Citation
+from .conflicts import conflicts
+from .sentences import plain, sentences
+from .wording import Word, Wording, is_content, wording
+
+# Shares of a claim's content words: in its passages to count as supported, and in its closest
+# sentences for a difference from them to count as a contradiction.
+SUPPORTED_SHARE = 0.6
+CLOSE_SHARE = 0.5
+# So many unknown content words in a row are an added statement, not a paraphrase.
+NOVEL_RUN = 3
+_MOST_ORIGINS = 4
+_OPENER = re.compile(
+    r"[A-Z][a-z]+(?:ly|ing|ed|tion|ment|ers|ance)|Use|Make|Keep|Once|Only|Every|All|After|Yes"
+)
+
+
+class Verdict(NamedTuple):
+    status: Literal["supported", "unsupported", "contradicted"]
+    passages: tuple[int, ...] = ()
+
+
+class _Origin(NamedTuple):
+    passage: int
+    wording: Wording
+
+
+class Evidence:
+    def __init__(self, passages: Sequence[Citation], subject: str = "") -> None:
+        """Names in `subject` may be used of any passage, provided that some passage has them."""
+        self._origins = [
+            _Origin(index, wording(sentence))
+            for index, passage in enumerate(passages)
+            for sentence in sentences(plain(passage["quote"]))
+        ]
+        self._vocabulary = [_vocabulary(passage) for passage in passages]
+        self.vocabulary = frozenset[str]().union(*self._vocabulary)
+        self._subject = wording(subject).content & self.vocabulary
+
+    def check(self, sentence: str) -> Verdict:
+        claim = wording(plain(sentence))
+        origins = self._origins_of(claim)
+        if not origins:
+            return Verdict("unsupported")
+        cited = tuple(dict.fromkeys(origin.passage for origin in origins))
+        closest = [origin.wording for origin in origins]
+        near = frozenset[str]().union(*(each.content for each in closest))
+        if _share(claim, near) >= CLOSE_SHARE and conflicts(claim, closest):
+            return Verdict("contradicted", cited)
+        known = self._subject.union(*(self._vocabulary[index] for index in cited))
+        supported = (
+            _share(claim, known) >= SUPPORTED_SHARE
+            and _share(claim, near | self._subject) >= CLOSE_SHARE
+            and all(word.key in known for word in claim.words if word.kind in ("number", "name"))
+            and _longest_novelty(claim, known) < NOVEL_RUN
+            and not self._new_subject(claim, closest[0])
+        )
+        return Verdict("supported", cited) if supported else Verdict("unsupported")
+
+    def _origins_of(self, claim: Wording) -> list[_Origin]:
+        """The fewest sentences that cover the claim's words, the closest first."""
+        chosen: list[_Origin] = []
+        missing = set(claim.content)
+        pairs = set(pairwise(claim.keys))
+
+        def fit(origin: _Origin) -> tuple[float, ...]:
+            keys = origin.wording.keys
+            in_order = len(pairs & set(pairwise(keys)))
+            beside = any(other.passage == origin.passage for other in chosen)
+            return len(missing & origin.wording.content) + (beside / 2 if chosen else in_order / 4), -len(
+                keys
+            )
+
+        while self._origins and len(chosen) < _MOST_ORIGINS:
+            best = max(self._origins, key=fit)
+            if len(missing & best.wording.content) < 2:
+                break
+            chosen.append(best)
+            missing -= best.wording.content
+        return chosen
+
+    def _new_subject(self, claim: Wording, closest: Wording) -> bool:
+        """A sentence's first word has a capital anyway, so a name there shows only by being unknown."""
+        first, theirs = claim.words[0], closest.words[0]
+        if first.kind != "word" or first.key in self.vocabulary or _OPENER.fullmatch(first.text):
+            return False
+        names = [
+            word for word in closest.words if word.kind == "name" or (word is theirs and is_content(word))
+        ]
+        return first.text[:1].isupper() and any(word.key not in claim.content for word in names)
+
+
+def _vocabulary(passage: Citation) -> frozenset[str]:
+    """A passage often says "it" for what its heading or its file's name spells out."""
+    heading = re.sub(r"\b(?:line|page) \d+.*", "", passage["location"])
+    name = re.sub(r"[\W_]+", " ", passage["source"].rpartition("/")[2])
+    text = plain(f"{heading} {passage['quote']}")
+    # A name is keyed by its letters and a common word by its stem, and either may be written as the other.
+    variants = (text, text.lower(), text.upper(), re.sub(r"\b\d+\b", "", f"{name} {name.upper()}"))
+    return frozenset(word.key for variant in variants for word in wording(variant).words)
+
+
+def _share(claim: Wording, known: frozenset[str]) -> float:
+    return len(claim.content & known) / len(claim.content)
+
+
+def _longest_novelty(claim: Wording, known: frozenset[str]) -> int:
+    def is_new(word: Word) -> bool:
+        return word.key not in known
+
+    runs = groupby(filter(is_content, claim.words), is_new)
+    return max((len(list(run)) for new, run in runs if new), default=0)

@@ -1,0 +1,138 @@
+"""Questions about an artifact, and rewrites of it. Neither searches again."""
+
+import re
+from collections.abc import Sequence
+
+from ...detectors.revision import asks_for_shorter
+from ...models.usage import metered
+from ...sources.lexical import terms
+from ...state.assignment import Line
+from ...state.records import Draft
+from ...state.text import inline
+from ...utils.dual import blocking
+from ..services import Services
+from .budget import NOTHING, Allowance, default_budget
+from .checker import UNVERIFIED, Checker, Standard
+from .earlier import trusted
+from .markdown import check_markdown
+from .report import cited_in, compose, place, renumber, take_apart
+from .sentences import plain, sentences
+from .shorten import shorten
+from .writing import MATERIAL_ONLY, UNUSABLE, Prompt, Written, clipped, latest, numbered, sections, write_text
+
+ANSWER = f"""Answer the question from the document and its passages alone, in a few sentences. Keep their numbers,
+names and wording. If they do not answer it, reply NOT COVERED. {MATERIAL_ONLY}"""
+
+REVISE = """Rewrite the document as the instruction asks. Add no facts. Keep its numbers, names, wording, [n] marks
+and (unverified) marks. Reply with the new Markdown only, without a title or a list of sources."""
+
+# A shorter version is at most this share of the original, and is cut to the smaller one if it isn't.
+_SHORTER, _CUT_TO = 0.8, 0.6
+# Words that ask about the artifact itself, which it need not contain.
+_ASKING = frozenset(
+    terms(
+        "explain elaborate expand mean more detail example say said tell sure really exactly please thanks ok "
+        "point part one first second third last report brief critique source quote come get go work happen "
+        "matter important need think know understand again not no yes simple term just there any else other"
+    )
+)
+
+
+async def answer_from(
+    services: Services, draft: Draft, briefing: str, conversation: Sequence[Line], query: str
+) -> str:
+    body, passages, small = take_apart(draft).body, draft["citations"], services.llm.embedded
+    if draft["abstained"]:
+        return f"The {draft['kind']} found nothing to write from, so it cannot answer that.\n\n{body}"
+    standard = _standard(draft)
+
+    def prompt(room: int) -> tuple[str, str]:
+        return ANSWER, sections(
+            room,
+            ("Background", clipped("" if small else briefing), 1),
+            ("Document", clipped(renumber(body, lambda _: None) if small else body), 3),
+            ("Passages", numbered(passages, bare=small), 4),
+            ("Conversation", latest(conversation[-1 if small else -6 :]), 1),
+            ("Question", clipped(query), 2),
+        )
+
+    written = await _write(services, prompt, 160)
+    uncovered = (
+        f"The {draft['kind']} and its quotes don't cover that. Ask for research on it to look further."
+    )
+    if written.value is None:
+        return f"{written.problem} The {draft['kind']} in short: {inline(draft['summary'], 400)}"
+    if re.search(r"NOT[ _]COVERED|^\W*(?i:not covered)", written.value):
+        return uncovered
+    checker = Checker(passages, subject=draft["title"], given="\n".join([*trusted(body), query]))
+    answer = await blocking(check_markdown, checker, _still_doubted(written.value, body), standard)
+    if not answer:
+        return uncovered
+    if absent := _absent(query, draft):
+        answer = f"The {draft['kind']} and its quotes don't mention {absent}.\n\n{answer}"
+    elif standard == "sourced" and not checker.supported:
+        answer = f"The report's quotes don't cover this, so what follows is the model's own view.\n\n{answer}"
+    places = "\n".join(f"- [{number}] {place(passages[number - 1])}" for number in sorted(cited_in(answer)))
+    return f"{answer}\n\n{places}".strip()
+
+
+async def revise(services: Services, draft: Draft, instruction: str) -> Draft:
+    old, partial, notes = take_apart(draft)
+    passages, shorter = draft["citations"], await asks_for_shorter(instruction)
+    shown: list[str] = []
+
+    def prompt(room: int) -> tuple[str, str]:
+        fitted = old if len(old) <= room * 0.8 else shorten(old, int(room * 0.8))
+        shown.append(fitted)
+        return REVISE, sections(
+            room, ("Document", clipped(fitted), 8), ("Instruction", clipped(instruction), 1)
+        )
+
+    written = await _write(services, prompt, 200 if shorter else 400)
+    checker = Checker(passages, subject=draft["title"], given="\n".join([*trusted(old), instruction]))
+    body = await blocking(check_markdown, checker, _still_doubted(written.value or "", old), _standard(draft))
+    usable = bool(checker.supported) if draft["kind"] == "research" else _is_about(body, old)
+    if shorter:
+        body = body if usable and len(body) <= _SHORTER * len(old) else shorten(old, int(_CUT_TO * len(old)))
+    elif not usable:
+        body, partial = old, f"{written.problem or UNUSABLE} The text is unchanged."
+    elif written.problem or shown[-1] != old:
+        partial = written.problem or "The model could take in only part of the earlier version."
+    keep = [] if shorter else passages
+    return compose(
+        draft["kind"], draft["title"], draft["summary"], body, passages,
+        notes=notes, partial=partial, keep=keep, excerpts=shorter,
+    )  # fmt: skip
+
+
+async def _write(services: Services, prompt: Prompt, max_tokens: int) -> Written[str]:
+    with metered() as meter:
+        allowance = Allowance(default_budget(services), NOTHING, meter)
+        return await write_text(services.llm, allowance, prompt, max_tokens)
+
+
+def _standard(draft: Draft) -> Standard:
+    return "sourced" if draft["kind"] == "research" else "reasoned"
+
+
+def _still_doubted(text: str, body: str) -> str:
+    """Repeating an unverified statement without its mark does not clear it."""
+    doubted = [set(terms(renumber(each, lambda _: None))) for each in sentences(body) if UNVERIFIED in each]
+    for sentence in sentences(text):
+        words = set(terms(renumber(sentence, lambda _: None)))
+        if UNVERIFIED not in sentence and any(len(words & old) > 0.7 * len(words | old) for old in doubted):
+            text = text.replace(sentence, f"{sentence} {UNVERIFIED}")
+    return text
+
+
+def _is_about(new: str, old: str) -> bool:
+    words = set(terms(new))
+    return len(words & set(terms(old))) > max(len(words) / 3, 2)
+
+
+def _absent(query: str, draft: Draft) -> str:
+    """The question's words that the artifact lacks, if they are most of what it asks about."""
+    known = set(terms(plain(" ".join([draft["markdown"], *(each["quote"] for each in draft["citations"])]))))
+    asked = [word for word in dict.fromkeys(re.findall(r"\w{3,}", query)) if set(terms(word)) - _ASKING]
+    missing = [word for word in asked if not set(terms(word)) <= known]
+    return " or ".join(f"“{inline(word)}”" for word in missing[:3]) if len(missing) > len(asked) / 2 else ""
