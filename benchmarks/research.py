@@ -24,9 +24,9 @@ from typing import Any, NamedTuple
 
 from segue.models.reranker import load_reranker
 from segue.sources import Document
-from segue.sources.evidence import DOCUMENTS_TO_READ, best_passages, select_evidence
-from segue.sources.library import Library
+from segue.sources.evidence import select_evidence
 from segue.sources.passages import spans
+from segue.state.assignment import Assignment
 from segue.utils.settings import Settings
 
 MAX_QUOTES, MAX_CHARS, CHUNK_CHARS, SNIPPETS = 8, 4800, 600, 5
@@ -44,14 +44,44 @@ Method = Callable[[str], Evidence]
 
 
 def segue(folder: Path, cache: Path) -> Method:
+    """The research graph with `evidence_only`. Its citations are the quotes."""
+    from langchain_core.language_models import GenericFakeChatModel
+
+    from segue.graphs.research import build_research
+    from segue.nodes.services import Services
+
+    never_answers = GenericFakeChatModel(messages=iter([]))
+    graph = build_research(
+        Services.create(Settings(search="off", home=cache, cache_dir=cache), never_answers)
+    )
+
     def ask(question: str) -> Evidence:
-        library = Library(Settings(search="off", cache_dir=cache), [str(folder)])
-        hits = library.search(question, DOCUMENTS_TO_READ).hits
-        found = [one for hit in hits for one in best_passages(library.read(hit), [question])]
-        selection = select_evidence(question, found)
-        return Evidence([(one["source"], one["quote"]) for one in selection.passages], not selection.relevant)
+        assignment = Assignment(
+            question=question,
+            rider=None,
+            briefing="",
+            conversation=[],
+            earlier=[],
+            sources=[str(folder)],
+            web=False,
+            evidence_only=True,
+            target_file=None,
+        )
+        updates = list(graph.stream({"assignment": assignment}, stream_mode="updates"))
+        draft = updates[-1]["verify"]["draft"]
+        cited = draft["citations"]
+        if draft["abstained"]:  # An abstention cites nothing, so select again from what the run read.
+            readings = [one for update in updates if "read" in update for one in update["read"]["readings"]]
+            readings.sort(key=lambda one: _leads(updates).index(one["source"]))
+            found = [one | passage for one in readings for passage in one["passages"]]
+            cited = select_evidence(question, found).passages
+        return Evidence([(one["source"], one["quote"]) for one in cited], draft["abstained"])
 
     return ask
+
+
+def _leads(updates: list[dict[str, Any]]) -> list[str]:
+    return [lead["source"] for update in updates if "search" in update for lead in update["search"]["leads"]]
 
 
 def _bm25(pieces: list[tuple[str, str]], count: int) -> Method:
@@ -145,12 +175,8 @@ def developers(corpus: Path, _questions: list[dict[str, Any]], scratch: Path) ->
             kinds = [
                 [ask(one).abstained for one in asked[place][kind]] for kind in ("unanswerable", "answerable")
             ]
-            halves = {"tuning half": slice(0, None, 2), "other half": slice(1, None, 2)}
-            for part, some in (halves if name == "Segue" else {"all": slice(None)}).items():
-                rows.append([name, place, part, *(share(kind[some]) for kind in kinds)])
-    table(
-        ["Method", "Folder", "Developers' questions", "Abstains, unanswerable", "Abstains, answerable"], rows
-    )
+            rows.append([name, place, *map(share, kinds)])
+    table(["Method", "Developers' questions on", "Abstains, unanswerable", "Abstains, answerable"], rows)
 
 
 def _time(name: str, folder: Path, cache: Path, questions: list[str]) -> list[float]:

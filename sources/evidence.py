@@ -78,11 +78,12 @@ def select_evidence(
     questions = list(dict.fromkeys([question, *subquestions]))
     main, *others = verdicts = _judge_all(questions, pool)
     answered = [verdict.ranking for verdict in others if verdict.relevant]
+    own = main.ranking if main.relevant or not answered else []
     # Each subquestion gets its best passage, and then alternates with the user's question for the rest.
-    order = main.ranking[:1] + [ranking[0] for ranking in answered]
+    order = own[:1] + [ranking[0] for ranking in answered]
     rest = [index for rank in zip_longest(*answered) for index in rank if index is not None]
     rest = rest[len(answered) :]
-    order += [index for pair in zip_longest(main.ranking[1:], rest) for index in pair if index is not None]
+    order += [index for pair in zip_longest(own[1:], rest) for index in pair if index is not None]
     passages = _fit([pool[index] for index in dict.fromkeys(order)], max_quotes, max_chars)
     gaps = [asked for asked in subquestions if not verdicts[questions.index(asked)].relevant]
     return Selection(passages, main.relevant and bool(passages), gaps)
@@ -94,8 +95,13 @@ def _judge_all(questions: list[str], pool: list[Passage]) -> list[Judgement]:
     main, *others = bm25(texts, questions)
     top = max(main, default=0) or 1
     main = [score / top + prior for score, prior in zip(main, _priors(sources), strict=True)]
+    counts = Counter(sources).values()
+    is_everything = len(counts) < DOCUMENTS_TO_READ and all(count < CANDIDATES for count in counts)
     shortlists = [_best(main, SHORTLIST), *(_best(scores, SHORTLIST_PER_SUBQUESTION) for scores in others)]
-    return [judge(asked, texts, shortlist) for asked, shortlist in zip(questions, shortlists, strict=True)]
+    return [
+        judge(asked, texts, shortlist, is_everything=is_everything)
+        for asked, shortlist in zip(questions, shortlists, strict=True)
+    ]
 
 
 def _in_context(passage: Passage) -> str:

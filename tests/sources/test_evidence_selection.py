@@ -100,6 +100,14 @@ class TestSelection:
         assert quote.endswith("errors.")
 
 
+def test_a_small_folder_may_answer_in_other_words():
+    if not reranker.load_reranker():
+        pytest.skip("The reranker could not be downloaded.")
+    auth = read_markdown("auth.md", "# Authentication\n\nPeople sign in with their company account.")
+    selection = select("single sign-on", [*NOTES, auth])
+    assert (selection.relevant, [passage["source"] for passage in selection.passages]) == (True, ["auth.md"])
+
+
 def test_other_scripts_are_matched_by_words():
     documents = [Document("zh.md", "任务队列使用消息中间件，重启时不会丢失任务。"), *NOTES]
     assert select("任务队列会丢失任务吗？", documents).relevant
