@@ -89,6 +89,8 @@ def _weights(model: str, cache_dir: Path) -> Path:
 
 
 def _serve(weights: Path) -> tuple[Any, str]:
+    # OpenMP threads spin while they wait for each other, which on a busy machine slows them tenfold.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     try:
         import xllamacpp
     except ImportError as error:

@@ -5,6 +5,16 @@ from dataclasses import dataclass
 
 from langchain_core.language_models import BaseChatModel
 
+from ..detectors import (
+    ChatFollowUpDetector,
+    ConfirmationDetector,
+    ContextDetector,
+    CorrectionDetector,
+    FollowUpDetector,
+    InflectionDetector,
+    ReviewDetector,
+)
+from ..knowledge.shelf import Shelf, load_shelf
 from ..models.catalog import named_llm
 from ..models.llm import Llm
 from ..sources import Source
@@ -16,19 +26,47 @@ from ..utils.settings import Settings
 class Services:
     settings: Settings
     llm: Llm
-    detection_llm: Llm
+    shelf: Shelf
+    context: ContextDetector
+    review: ReviewDetector
+    correction: CorrectionDetector
+    confirmation: ConfirmationDetector
+    follow_up: FollowUpDetector
+    inflection: InflectionDetector
     retrievers: Sequence[Source] = ()
+    confined: bool = False
+    """True behind a server, whose callers may name only paths inside the configured sources."""
 
     @classmethod
     def create(
-        cls, settings: Settings, model: BaseChatModel | None = None, retrievers: Sequence[Source] = ()
+        cls,
+        settings: Settings,
+        model: BaseChatModel | None = None,
+        *,
+        retrievers: Sequence[Source] = (),
+        follow_up_detector: FollowUpDetector | None = None,
+        confined: bool = False,
     ) -> "Services":
-        if model is None:
-            llm = named_llm(settings.model_name, settings)
-        else:
-            llm = Llm.of(model, settings.context_tokens)
-        detection_llm = named_llm(settings.detection_model, settings) if settings.detection_model else llm
-        return cls(settings, llm, detection_llm, retrievers)
+        llm = (
+            named_llm(settings.model_name, settings)
+            if model is None
+            else Llm.of(model, settings.context_tokens)
+        )
+        judge = named_llm(settings.detection_model, settings) if settings.detection_model else llm
+        mode = settings.detectors
+        return cls(
+            settings=settings,
+            llm=llm,
+            shelf=load_shelf(settings),
+            context=ContextDetector(judge, mode=mode),
+            review=ReviewDetector(judge, mode=mode),
+            correction=CorrectionDetector(judge, mode=mode),
+            confirmation=ConfirmationDetector(judge, mode=mode),
+            follow_up=follow_up_detector or ChatFollowUpDetector(judge, mode=mode),
+            inflection=InflectionDetector(judge, mode=mode, window=settings.analysis_messages),
+            retrievers=retrievers,
+            confined=confined,
+        )
 
     def library(self, specs: Sequence[str], web: bool) -> Library:
         return Library(self.settings, specs, web=web, extra=self.retrievers)

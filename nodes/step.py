@@ -11,11 +11,18 @@ from .services import Services
 Step = Callable[[Services, Any], Coroutine[Any, Any, Any]]
 
 
-def step(services: Services, function: Step) -> Runnable[Any, Any]:
+def step(
+    services: Services, function: Step, subgraph: Runnable[Any, Any] | None = None
+) -> Runnable[Any, Any]:
+    """Name the `subgraph` that the function calls, so that Studio can draw it and show its state."""
+
     def run(state: Any) -> Any:
         return run_sync(function(services, state))
 
     async def arun(state: Any) -> Any:
         return await function(services, state)
 
-    return RunnableLambda(run, afunc=arun, name=function.__name__)
+    node = RunnableLambda(run, afunc=arun, name=function.__name__)
+    # LangGraph looks for subgraphs in this cached property, which otherwise parses the function's source.
+    vars(node)["deps"] = [subgraph] if subgraph else []
+    return node

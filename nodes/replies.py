@@ -1,0 +1,25 @@
+"""Ends a turn with a reply, and with the hint or the card that the turn earned."""
+
+from ..state.messages import Kind, say
+from ..state.thread import Suggestion, Update, Values
+from .cards import suggestion_card
+from .offers import put_up
+
+
+async def finish(
+    state: Values, text: str, *, kind: Kind = "reply", id: str | None = None, offer: Suggestion | None = None
+) -> Update:
+    turn = {**state["turn"], "answered": True}
+    card = turn.pop("offer", None)
+    update: Update = {"turn": turn}
+    if card := offer or card:
+        update.update(await put_up(state, card))
+    elif turn.get("confirmation") == "clarify":
+        card = update["suggestion"] = {**state["suggestion"], "shown": turn["number"]}
+    if card:
+        message = say(text, kind, card=suggestion_card(card), id=id, suggestion_id=card["id"])
+    elif hint := turn.get("hint"):
+        message = say(text, kind, card=hint, id=id, hint=True)
+    else:
+        message = say(text, kind, id=id)
+    return {**update, "messages": [message]}

@@ -1,0 +1,49 @@
+import os
+
+import pytest
+from hypothesis import settings
+from scripted import ScriptedModel
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ENCRYPTION = """# Volume encryption
+
+Volumes are encrypted with a data key using the AES-256 algorithm. The data key is stored on disk with the
+volume, but only after the key service has encrypted it. Snapshots of an encrypted volume are encrypted too.
+"""
+BACKUPS = """# Backups
+
+A snapshot is an incremental backup of a volume. Without snapshots, a deleted volume cannot be recovered.
+"""
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Each test has its own user folder and working folder, no key, no web and no tracing."""
+    for name in list(os.environ):
+        if name.startswith(("SEGUE_", "AGENT_", "OPENAI_", "TAVILY_", "LANGSMITH_", "LANGCHAIN_")):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("SEGUE_HOME", str(folder / "home"))
+    monkeypatch.setenv("SEGUE_CACHE_DIR", str(folder / "cache"))
+    monkeypatch.setenv("SEGUE_SEARCH", "off")
+    monkeypatch.setenv("SEGUE_DETECTORS", "local")
+    # A test that forgets its model fails at once, instead of downloading the embedded one.
+    monkeypatch.setenv("SEGUE_MODEL", "embedded:no-model-in-tests.gguf")
+    return folder / "home"
+
+
+@pytest.fixture
+def model():
+    return ScriptedModel(default="An answer.")
+
+
+@pytest.fixture
+def docs(tmp_path):
+    folder = tmp_path / "docs"
+    folder.mkdir()
+    (folder / "encryption.md").write_text(ENCRYPTION)
+    (folder / "backups.md").write_text(BACKUPS)
+    return folder
