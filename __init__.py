@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .client.async_client import AsyncSegue, AsyncThread
+    from .client.async_client import AsyncSegue
+    from .client.async_thread import AsyncThread
     from .client.sync_client import Segue, Thread
-    from .client.turn import Turn
+    from .client.turn import Event, Token, Turn
     from .graphs.workflow import build_workflow
     from .utils.errors import SegueError, ThreadBusy, ThreadNotFound
     from .utils.storage import aopen_checkpointer, open_checkpointer
@@ -15,12 +16,14 @@ if TYPE_CHECKING:
 __all__ = [
     "AsyncSegue",
     "AsyncThread",
+    "Event",
     "Segue",
     "SegueError",
     "Thread",
     "ThreadBusy",
     "ThreadManager",
     "ThreadNotFound",
+    "Token",
     "Turn",
     "aopen_checkpointer",
     "build_workflow",
@@ -30,13 +33,15 @@ __all__ = [
 # Loaded on first use: importing LangGraph takes over a second, which `segue --help` must not pay.
 _HOMES = {
     "AsyncSegue": ".client.async_client",
-    "AsyncThread": ".client.async_client",
+    "AsyncThread": ".client.async_thread",
+    "Event": ".client.turn",
     "Segue": ".client.sync_client",
     "SegueError": ".utils.errors",
     "Thread": ".client.sync_client",
     "ThreadBusy": ".utils.errors",
     "ThreadManager": ".utils.thread_manager",
     "ThreadNotFound": ".utils.errors",
+    "Token": ".client.turn",
     "Turn": ".client.turn",
     "aopen_checkpointer": ".utils.storage",
     "build_workflow": ".graphs.workflow",

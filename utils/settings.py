@@ -59,7 +59,7 @@ class Settings(BaseSettings):
 
     model: ModelName | None = None
     context_tokens: int | None = Field(None, ge=1024)
-    timeout: float = Field(90, gt=0)
+    timeout: float = Field(120, gt=0)
     max_retries: int = Field(2, ge=0, le=10)
     openai_api_key: SecretStr | None = _named("OPENAI_API_KEY")
     openai_base_url: HttpUrl | None = _named("OPENAI_BASE_URL")
