@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from . import sqlite
 from .database import Database
 from .dual import blocking
+from .errors import StorageError
 from .settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -14,7 +15,18 @@ if TYPE_CHECKING:
 
 
 def open_database(settings: Settings) -> AbstractAsyncContextManager[Database]:
-    return sqlite.open_database(settings)
+    return (_postgres() if settings.database_url else sqlite).open_database(settings)
+
+
+def _postgres():  # noqa: ANN202 (a module, whose members the checker infers)
+    try:
+        from . import postgres
+    except ImportError as error:
+        raise StorageError(
+            f"SEGUE_DATABASE_URL needs the postgres extra ({error.name or 'libpq'} is missing). "
+            'In Segue\'s folder, run: pip install ".[postgres]"'
+        ) from error
+    return postgres
 
 
 @asynccontextmanager
@@ -27,5 +39,6 @@ async def aopen_checkpointer(**settings: Any) -> AsyncIterator["BaseCheckpointSa
 @contextmanager
 def open_checkpointer(**settings: Any) -> Iterator["BaseCheckpointSaver[Any]"]:
     """The CLI's checkpointer, for `invoke` and `stream`. Keywords override settings."""
-    with sqlite.open_saver(load_settings(**settings)) as saver:
+    loaded = load_settings(**settings)
+    with (_postgres() if loaded.database_url else sqlite).open_saver(loaded) as saver:
         yield saver
