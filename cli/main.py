@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..utils.errors import InvalidInput, SegueError
-from . import conversation_commands, insight_commands, specialist_commands, thread_commands
+from . import conversation_commands, insight_commands, serve_command, specialist_commands, thread_commands
 
 INTERRUPTED = 130
 
@@ -22,6 +22,7 @@ app.add_typer(conversation_commands.app)
 app.add_typer(specialist_commands.app)
 app.add_typer(thread_commands.app, name="threads")
 app.add_typer(insight_commands.app)
+app.add_typer(serve_command.app)
 
 
 def main() -> None:

@@ -73,6 +73,9 @@ class Settings(BaseSettings):
     allow_private_urls: bool = False
     team_dirs: Paths = []
 
+    server_token: SecretStr | None = None
+    server_origins: Paths = []
+
     check_interval: int = _named("AGENT_CHECK_INTERVAL", 3, ge=1)
     analysis_messages: int = _named("AGENT_ANALYSIS_MESSAGES", 6, ge=2)
     min_confidence: Probability = _named("AGENT_MIN_CONFIDENCE", 0.75)
@@ -82,7 +85,7 @@ class Settings(BaseSettings):
     adapt_thresholds: bool = _named("AGENT_ADAPT_THRESHOLDS", True)
     detection_model: str | None = _named("AGENT_DETECTION_MODEL")
 
-    @field_validator("sources", "team_dirs", mode="before")
+    @field_validator("sources", "team_dirs", "server_origins", mode="before")
     @classmethod
     def _split(cls, value: Any) -> list[str]:
         items = value.split(",") if isinstance(value, str) else map(os.fspath, value)
