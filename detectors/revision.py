@@ -1,4 +1,4 @@
-"""Whether a follow-up asks to rewrite an artifact or asks about it: a linear head on the encoder and words."""
+"""Whether a follow-up asks to rewrite an artifact: a linear head on the encoder and on words."""
 
 import re
 from functools import cache

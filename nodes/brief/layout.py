@@ -11,25 +11,25 @@ from ..grounding.markdown import check_markdown, tidy
 from ..grounding.report import check_notes, compose, headline
 from ..grounding.sentences import printable
 from ..grounding.writing import UNUSABLE, Written
-from .schema import Brief, Option, ShortBrief
+from .schema import Brief, Option
 
 
-def lay_out(assignment: Assignment, evidence: list[Citation], brief: Brief | ShortBrief) -> Draft:
+def lay_out(assignment: Assignment, evidence: list[Citation], brief: Brief) -> Draft:
     checker = _checker(assignment, evidence)
-    decision = checker.prose(brief.decision, "reasoned") if isinstance(brief, Brief) else ""
+    decision = checker.prose(brief.decision, "reasoned")
     recommendation = checker.prose(brief.recommendation, "reasoned")
     reason = checker.prose(brief.reason, "reasoned", once=True)
     options = [line for option in brief.options for line in _option(option, checker)]
     questions = filter(None, (checker.prose(each, "proposed", once=True) for each in brief.open_questions))
     steps = filter(None, (checker.prose(each, "proposed") for each in dict.fromkeys(brief.next_steps)))
-    basis = "" if checker.supported else ", and no quoted source backs it"
+    basis = "" if checker.supported else " No quoted source backs the choice."
     sections = {
         "Recommendation": [
             recommendation,
             "",
             reason,
             "",
-            f"**Confidence:** {brief.confidence}, by the model's own estimate{basis}.",
+            f"**Confidence:** {brief.confidence}.{basis}",
         ],
         "Decision to make": [decision],
         "Options and trade-offs": options,

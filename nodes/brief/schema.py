@@ -26,11 +26,24 @@ class Brief(BaseModel):
 
 
 class ShortBrief(BaseModel):
-    """A brief whose lists are bounded, since a small model does not stop by itself."""
+    """A brief for a small model, which follows field names better than instructions."""
 
-    options: list[Option] = Field(min_length=2, max_length=2)
-    recommendation: str
-    reason: str
-    confidence: Confidence
-    open_questions: list[str] = Field(min_length=1, max_length=2)
-    next_steps: list[str] = Field(min_length=1, max_length=3)
+    one_option: Option
+    a_different_option: Option
+    we_should: str
+    because: str
+    we_do_not_know_yet: str
+    first_step: str
+    second_step: str
+
+    def in_full(self) -> Brief:
+        return Brief(
+            decision="",
+            options=[self.one_option, self.a_different_option],
+            recommendation=self.we_should,
+            reason=self.because,
+            # A small model's own estimate means nothing.
+            confidence="low",
+            open_questions=[self.we_do_not_know_yet],
+            next_steps=[self.first_step, self.second_step],
+        )

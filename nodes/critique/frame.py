@@ -1,7 +1,9 @@
 """Reads the file under critique, and plans the search for what speaks against the position."""
 
+import re
 from typing import Any
 
+from ...sources.lexical import terms
 from ...sources.library import read_file
 from ...sources.passages import location, spans
 from ...state.inquiry import CritiqueState, Target
@@ -18,6 +20,11 @@ answers could show it to be wrong: about failures, limits, costs or alternatives
 keep it short, name its subject, and leave out private details of the project."""
 
 _MOST_TARGET_CHARS = 24_000
+_STANCE = re.compile(
+    r"\b(?:sure|certain|convinced|think|believe|assume|plan|skip|drop|ignore|need|bother|just|really|simply"
+    r"|safely|enough|fine|missing|wrong|critique|challenge|use|go|not|no|never|\w+['’](?:t|m|re|ll|s))\b|[,?!]",
+    re.IGNORECASE,
+)
 
 
 async def frame(services: Services, state: CritiqueState, allowance: Allowance) -> dict[str, Any]:
@@ -33,6 +40,11 @@ async def frame(services: Services, state: CritiqueState, allowance: Allowance) 
     searches = assignment["sources"] or assignment["web"] or services.retrievers
     places = services.library(assignment["sources"], assignment["web"]).places if searches else []
     update = await open_inquiry(services, assignment, allowance, "critique", PROMPT, position, places)
+    # No source "answers" a mistaken position, so the search is for what the position is about.
+    query = update["inquiry"]["question"]
+    update["inquiry"]["question"] = (
+        " ".join(word for word in _STANCE.sub(" ", query).split() if terms(word)) or query
+    )
     return {**update, "target": target, "progress": progress + update["progress"]}
 
 

@@ -14,24 +14,18 @@ from ..grounding.report import check_notes, cited_in, compose, headline, renumbe
 from ..grounding.sentences import printable
 from ..grounding.writing import UNUSABLE, Written
 from ..research.coverage import coverage
-from .schema import Critique, Point, Risk, ShortCritique
+from .schema import Critique, Point, Risk
 
 _SEVERITIES = ("high", "medium", "low")
 _MOST_EXTRACTS = 3
 
 
-def lay_out(
-    state: CritiqueState, evidence: list[Citation], critique: Critique | ShortCritique, partial: str
-) -> Draft:
+def lay_out(state: CritiqueState, evidence: list[Citation], critique: Critique, partial: str) -> Draft:
     checker = _checker(state, evidence)
     risks = sorted(critique.risks, key=lambda risk: _SEVERITIES.index(risk.severity))
-    position = ""
-    if isinstance(critique, Critique):
-        # Only the position cites the file: the rest is meant to disagree with it.
-        reader = _checker(state, state["target"]["passages"])
-        position = renumber(
-            reader.prose(critique.position, "reasoned"), lambda number: number + len(evidence)
-        )
+    # Only the position cites the file: the rest is meant to disagree with it.
+    position = _checker(state, state["target"]["passages"]).prose(critique.position, "reasoned")
+    position = renumber(position, lambda number: number + len(evidence))
     lines = [
         *_points("Assumptions", critique.assumptions, checker),
         *_points("Risks, worst first", risks, checker),
@@ -85,8 +79,10 @@ def _finish(
     question, path = state["assignment"]["question"], state["assignment"]["target_file"]
     subject = PurePath(path).name if path else headline(question)
     unused = [number for number in range(1, len(evidence) + 1) if number not in cited_in(body)]
-    quoted = extracts(evidence, question, unused[: max(_MOST_EXTRACTS - len(cited_in(body)), 0)])
-    position = position or inline(printable(question.strip() or subject), 600)
+    quoted = extracts(
+        evidence, state["inquiry"]["question"], unused[: max(_MOST_EXTRACTS - len(cited_in(body)), 0)]
+    )
+    position = position or inline(printable(headline(question, 600) or subject), 600)
     text = tidy(["## Position", "", position, "", body, "", "## What the sources say", "", quoted])
     notes = coverage(state)
     if notes and not state["evidence"]:

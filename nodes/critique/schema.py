@@ -24,8 +24,24 @@ class Critique(BaseModel):
 
 
 class ShortCritique(BaseModel):
-    """A critique whose lists are bounded, since a small model does not stop by itself."""
+    """A critique for a small model, which follows field names better than instructions."""
 
-    assumptions: list[Point] = Field(min_length=1, max_length=2)
-    risks: list[Risk] = Field(min_length=1, max_length=2)
-    counterarguments: list[Point] = Field(min_length=1, max_length=1)
+    it_assumes_that: str
+    check_the_assumption_by: str
+    worst_thing_that_could_happen: str
+    test_that_by: str
+    another_risk: str
+    test_that_risk_by: str
+    a_critic_would_say: str
+    settle_it_by: str
+
+    def in_full(self) -> Critique:
+        return Critique(
+            position="",
+            assumptions=[Point(point=self.it_assumes_that, test=self.check_the_assumption_by)],
+            risks=[
+                Risk(point=self.worst_thing_that_could_happen, test=self.test_that_by, severity="high"),
+                Risk(point=self.another_risk, test=self.test_that_risk_by, severity="medium"),
+            ],
+            counterarguments=[Point(point=self.a_critic_would_say, test=self.settle_it_by)],
+        )

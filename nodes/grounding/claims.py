@@ -40,7 +40,8 @@ class Evidence:
             for index, passage in enumerate(passages)
             for sentence in sentences(plain(passage["quote"]))
         ]
-        self._vocabulary = [_vocabulary(passage) for passage in passages]
+        self._labels = [_keys(_label(passage)) for passage in passages]
+        self._vocabulary = [_keys(f"{_label(passage)}. {passage['quote']}") for passage in passages]
         self.vocabulary = frozenset[str]().union(*self._vocabulary)
         self._subject = wording(subject).content & self.vocabulary
 
@@ -59,6 +60,7 @@ class Evidence:
             _share(claim, known) >= SUPPORTED_SHARE
             and _share(claim, near | self._subject) >= CLOSE_SHARE
             and all(word.key in known for word in claim.words if word.kind in ("number", "name"))
+            and not _borrowed(claim, closest[0], near | self._subject | self._labels[cited[0]])
             and _longest_novelty(claim, known) < NOVEL_RUN
             and not self._new_subject(claim, closest[0])
         )
@@ -97,14 +99,24 @@ class Evidence:
         return first.text[:1].isupper() and any(word.key not in claim.content for word in names)
 
 
-def _vocabulary(passage: Citation) -> frozenset[str]:
+def _label(passage: Citation) -> str:
     """A passage often says "it" for what its heading or its file's name spells out."""
     heading = re.sub(r"\b(?:line|page) \d+.*", "", passage["location"])
     name = re.sub(r"[\W_]+", " ", passage["source"].rpartition("/")[2])
-    text = plain(f"{heading} {passage['quote']}")
-    # A name is keyed by its letters and a common word by its stem, and either may be written as the other.
-    variants = (text, text.lower(), text.upper(), re.sub(r"\b\d+\b", "", f"{name} {name.upper()}"))
-    return frozenset(word.key for variant in variants for word in wording(variant).words)
+    return " ".join([heading, *(word for word in name.split() if not word.isdigit())])
+
+
+def _keys(text: str) -> frozenset[str]:
+    """A name is keyed by its letters and a common word by its stem; either may be written as the other."""
+    text = plain(text)
+    return frozenset(key for variant in (text, text.lower(), text.upper()) for key in wording(variant).keys)
+
+
+def _borrowed(claim: Wording, closest: Wording, near: frozenset[str]) -> bool:
+    """A number or name from elsewhere in the passage has taken the place of the closest sentence's own."""
+    left_out = {word.kind for word in closest.words if word.key not in claim.content}
+    foreign = {word.kind for word in claim.words if word.key not in near and word.key not in closest.keys}
+    return bool(left_out & foreign & {"number", "name"})
 
 
 def _share(claim: Wording, known: frozenset[str]) -> float:

@@ -7,6 +7,10 @@ from itertools import pairwise
 from .wording import OPPOSITES, Word, Wording, is_content
 
 _SHORT_EDIT = 3
+_ABSOLUTE = frozenset(("all", "every", "always", "must", "will", "only"))
+_QUALIFIED = frozenset(
+    ("some", "most", "many", "often", "sometimes", "usually", "may", "might", "can", "also")
+)
 
 Edit = tuple[Sequence[Word], Sequence[Word], set[tuple[str, str]]]
 
@@ -19,11 +23,13 @@ def conflicts(claim: Wording, origins: Sequence[Wording]) -> bool:
         or _negation_added(claim, origins)
         or _negation_dropped(claim, origins)
         or _reversed(claim, origins)
+        or _exchanged(claim, origins[0])
+        or _restrengthened(claim, origins[0])
     )
 
 
 def _edits(claim: Wording, origin: Wording) -> Iterator[Edit]:
-    """Short differences amid shared words: the claim's side, the origin's, and the claim's word pairs there."""
+    """Short differences amid shared words: each side of one, and the claim's word pairs there."""
     keys = claim.keys
     steps = SequenceMatcher(None, keys, origin.keys, autojunk=False).get_opcodes()
     for index, (tag, start, end, other_start, other_end) in enumerate(steps):
@@ -108,7 +114,7 @@ def _negation_dropped(claim: Wording, origins: Sequence[Wording]) -> bool:
         if denied & set(scope) or _opposite_in(scope[0], claim.content):
             continue
         telling = set(scope) - affirmed
-        if scope[0] in telling & claim.affirmed or len(telling & claim.affirmed) > max(len(telling) / 2, 1):
+        if scope[0] in telling & claim.affirmed or len(telling & claim.affirmed) >= max(len(telling) / 2, 2):
             return True
     return False
 
@@ -126,6 +132,27 @@ def _reversed(claim: Wording, origins: Sequence[Wording]) -> bool:
         if len(ours) == len(theirs) == 1
         for new, old in zip(ours, theirs, strict=True)
     )
+
+
+def _exchanged(claim: Wording, closest: Wording) -> bool:
+    """Two names have changed roles in an otherwise copied sentence. A list's order doesn't matter."""
+    if sorted(claim.keys) != sorted(closest.keys):
+        return False
+    moved = [index for index, key in enumerate(closest.keys) if claim.words[index].key != key]
+    if not moved or any(claim.words[index].kind != "name" for index in moved[1:-1] + moved[-1:]):
+        return False
+    between = claim.words[moved[0] + 1 : moved[-1]]
+    return any(word.kind != "name" and word.key not in ("and", "or", "the") for word in between)
+
+
+def _restrengthened(claim: Wording, closest: Wording) -> bool:
+    """Such as "all" for "some", or "may" for "must"."""
+    changes = (
+        {word.text.lower() for word in (*ours, *theirs)}
+        for ours, theirs, _ in _edits(claim, closest)
+        if len(ours) == len(theirs) == 1
+    )
+    return any(change & _ABSOLUTE and change & _QUALIFIED for change in changes)
 
 
 def _opposite_in(key: str, keys: frozenset[str]) -> bool:

@@ -18,14 +18,14 @@ def merged(*groups: Iterable[Citation]) -> list[Citation]:
     return list({(each["source"], each["quote"]): each for group in groups for each in group}.values())
 
 
-def recalled(earlier: Sequence[Draft], question: str, *, everything: bool = False) -> list[Citation]:
+def recalled(earlier: Sequence[Draft], question: str) -> list[Citation]:
     """The earlier citations that share words with the question, the closest first."""
     citations = merged(*(draft["citations"] for draft in reversed(earlier)))
     if not citations:
         return []
     scores = bm25([plain(each["quote"]) for each in citations], [question])[0]
     order = sorted(range(len(citations)), key=lambda index: -scores[index])
-    return [citations[index] for index in order if everything or scores[index] > 0]
+    return [citations[index] for index in order if scores[index] > 0]
 
 
 def findings(earlier: Sequence[Draft], each_chars: int = 3000) -> str:
@@ -45,6 +45,11 @@ def trusted(body: str) -> list[str]:
 def unmarked(texts: Iterable[str]) -> str:
     """The first sentence that is fit for a summary."""
     return next((sentence for text in texts for sentence in trusted(text)), "")
+
+
+def project_line(briefing: str) -> str:
+    """The briefing's first line. Given more, the embedded model writes about that instead of its task."""
+    return clip(next((line for line in briefing.splitlines() if line and line[0] != "#"), ""), 160)
 
 
 def given_in(assignment: Assignment) -> str:

@@ -1,32 +1,53 @@
-"""The sources' own sentences, chosen in code: what can be said with no model, or beside a weak one."""
+"""The sources' own sentences, chosen in code: what can be said with no model, or handed to a weak one."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 from ...sources.lexical import terms
 from ...state.records import Citation
-from ...state.text import inline
+from ...state.text import clip, inline
 from .sentences import plain, sentences
 
-_FULL_SENTENCE_WORDS = 7
+_POINTER = re.compile(r"^For (?:more|detail|info)|, see |\bfollow(?:s|ing)\b|^[|#]")
+_STATEMENT = re.compile(r"[^a-z](?:\S* ){6,}\S*[.!]|.*。")
+_DEPENDENT = re.compile(r"(?:This|These|That|It|They|However|Alternatively|Otherwise|Then|Also)\b")
 
 
-def key_sentence(passage: Citation, question: str) -> str:
+def key_sentences(passage: Citation, question: str) -> list[str]:
+    """The passage's sentences, led by those that state something about the question and can stand alone."""
     asked = set(terms(question))
 
     def worth(sentence: str) -> tuple[bool, int]:
-        is_statement = len(sentence.split()) >= _FULL_SENTENCE_WORDS and not sentence.endswith((":", "?"))
-        return is_statement and not sentence.startswith("For more"), len(asked & set(terms(sentence)))
+        return _states(sentence), len(asked & set(terms(sentence))) - bool(_DEPENDENT.match(sentence))
 
-    return max(sentences(plain(passage["quote"])), key=worth, default="")
+    return sorted(sentences(plain(passage["quote"])), key=worth, reverse=True) or [passage["quote"]]
 
 
-def extracts(passages: Sequence[Citation], question: str, numbers: Sequence[int]) -> str:
-    """A list with the key sentence of each of the numbered passages."""
-    chosen: dict[str, int] = {}
+def _states(sentence: str) -> bool:
+    return bool(_STATEMENT.fullmatch(sentence)) and not _POINTER.search(sentence)
+
+
+def extracts(passages: Sequence[Citation], question: str, numbers: Sequence[int], said: str = "") -> str:
+    """A list with one sentence from each of the numbered passages, preferring one not yet said."""
+    lines = []
     for number in numbers:
-        chosen.setdefault(key_sentence(passages[number - 1], question), number)
-    by_number = {number: sentence for sentence, number in chosen.items()}
-    return "\n".join(
-        f"- “{inline(by_number.get(number) or plain(passages[number - 1]['quote']), 400)}” [{number}]"
-        for number in numbers
-    )
+        ranked = key_sentences(passages[number - 1], question)
+        sentence = next((each for each in ranked if each not in said), ranked[0])
+        said += sentence
+        lines.append(f"- “{inline(sentence, 400)}” [{number}]")
+    return "\n".join(lines)
+
+
+def digest(passages: Sequence[Citation], question: str, each: int) -> Callable[[int], str]:
+    """A few sentences a passage. Given whole passages, the embedded model copies one and ignores the rest."""
+    facts: list[str] = []
+    for passage in passages:
+        ranked = key_sentences(passage, question)
+        best = [ranked[0], *filter(_states, ranked[1:each])]
+        facts += [fact for fact in sentences(plain(passage["quote"])) if fact in best and fact not in facts]
+
+    def fit(room: int) -> str:
+        text = "\n".join(f"- {clip(fact, 400)}" for fact in facts)
+        return text if len(text) <= room else text[:room].rpartition("\n")[0] or clip(text, room)
+
+    return fit

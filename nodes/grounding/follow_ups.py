@@ -13,27 +13,30 @@ from ...utils.dual import blocking
 from ..services import Services
 from .budget import NOTHING, Allowance, default_budget
 from .checker import UNVERIFIED, Checker, Standard
-from .earlier import trusted
+from .earlier import recalled, trusted
+from .extracts import digest
 from .markdown import check_markdown
 from .report import cited_in, compose, place, renumber, take_apart
 from .sentences import plain, sentences
 from .shorten import shorten
 from .writing import MATERIAL_ONLY, UNUSABLE, Prompt, Written, clipped, latest, numbered, sections, write_text
 
-ANSWER = f"""Answer the question from the document and its passages alone, in a few sentences. Keep their numbers,
-names and wording. If they do not answer it, reply NOT COVERED. {MATERIAL_ONLY}"""
+ANSWER = f"""Answer the question from the document and its passages alone, in a few sentences. Keep their
+numbers, names and wording. If they do not answer it, reply NOT COVERED. {MATERIAL_ONLY}"""
 
-REVISE = """Rewrite the document as the instruction asks. Add no facts. Keep its numbers, names, wording, [n] marks
-and (unverified) marks. Reply with the new Markdown only, without a title or a list of sources."""
+SHORT_ANSWER = "Answer the question in one or two sentences, using only the text given. Keep its wording."
+
+REVISE = """Rewrite the document as the instruction asks. Add no facts. Keep its numbers, names, wording and
+marks in brackets. Reply with the new Markdown only, without a title or a list of sources."""
 
 # A shorter version is at most this share of the original, and is cut to the smaller one if it isn't.
 _SHORTER, _CUT_TO = 0.8, 0.6
 # Words that ask about the artifact itself, which it need not contain.
 _ASKING = frozenset(
     terms(
-        "explain elaborate expand mean more detail example say said tell sure really exactly please thanks ok "
+        "explain elaborate expand mean more detail example say said tell sure really exactly please thanks "
         "point part one first second third last report brief critique source quote come get go work happen "
-        "matter important need think know understand again not no yes simple term just there any else other"
+        "matter important need think know understand again not yes simple term just else other ever much many"
     )
 )
 
@@ -44,15 +47,22 @@ async def answer_from(
     body, passages, small = take_apart(draft).body, draft["citations"], services.llm.embedded
     if draft["abstained"]:
         return f"The {draft['kind']} found nothing to write from, so it cannot answer that.\n\n{body}"
-    standard = _standard(draft)
+    standard, closest = _standard(draft), await blocking(recalled, [draft], query)
 
     def prompt(room: int) -> tuple[str, str]:
+        if small:
+            return SHORT_ANSWER, sections(
+                room,
+                ("Text", clipped(" ".join(trusted(body))), 3),
+                ("Facts", digest(closest[:2], query, 2), 2),
+                ("Question", clipped(query), 1),
+            )
         return ANSWER, sections(
             room,
-            ("Background", clipped("" if small else briefing), 1),
-            ("Document", clipped(renumber(body, lambda _: None) if small else body), 3),
-            ("Passages", numbered(passages, bare=small), 4),
-            ("Conversation", latest(conversation[-1 if small else -6 :]), 1),
+            ("Background", clipped(briefing), 1),
+            ("Document", clipped(body), 3),
+            ("Passages", numbered(passages), 4),
+            ("Conversation", latest(conversation[-6:]), 1),
             ("Question", clipped(query), 2),
         )
 

@@ -27,7 +27,7 @@ def without_invented_links(text: str, known: set[str]) -> str:
         address = match[0].rstrip(_PUNCTUATION)
         return match[0] if _bare(address) in known else REMOVED + match[0][len(address) :]
 
-    return _ADDRESS.sub(keep, LINK.sub(r"\1", text))
+    return _ADDRESS.sub(keep, LINK.sub(r"\1", re.sub(r"\\([/:.])", r"\1", text)))
 
 
 def _bare(address: str) -> str:

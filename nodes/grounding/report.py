@@ -86,9 +86,9 @@ def renumber(body: str, new_number: Callable[[int], int | None]) -> str:
     return _MARK.sub(replace, body)
 
 
-def headline(question: str) -> str:
+def headline(question: str, limit: int = 140) -> str:
     """Titles are the user's own words, so a model cannot put a claim in one."""
-    text = one_line(question, 140)
+    text = one_line(question, limit)
     return (
         text[0].upper() + text[1:] if text.split(" ")[0].islower() and text.split(" ")[0].isalpha() else text
     )

@@ -14,8 +14,8 @@ from ..grounding.budget import Allowance
 from ..grounding.writing import clipped, latest, sections, write_data
 from ..services import Services
 
-PROMPT = """Plan research on the question. Give up to three subquestions that a full answer needs. Each is also a
-search query: keep it short, name its subject, and leave out private details of the project."""
+PROMPT = """Plan research on the question. Give up to three subquestions that a full answer needs. Each is
+also a search query: keep it short, name its subject, and leave out private details of the project."""
 
 _MOST_SUBQUESTIONS = 3
 _QUERY_CHARS = 400

@@ -7,7 +7,7 @@ from ...state.records import Draft
 from ...utils.dual import blocking
 from ..events import report_progress
 from ..grounding.checker import Checker
-from ..grounding.extracts import extracts, key_sentence
+from ..grounding.extracts import extracts, key_sentences
 from ..grounding.markdown import check_markdown
 from ..grounding.report import check_notes, cited_in, compose, headline
 from ..services import Services
@@ -31,7 +31,8 @@ def _abstention(state: ResearchState) -> Draft:
     looked = coverage(state) or ["There was nowhere to look: no source is set, and web search is off."]
     advice = "Name other files, folders or URLs as sources, allow the web, or ask in the sources' own terms."
     body = "\n\n".join([summary, "\n".join(f"- {line}" for line in looked), advice])
-    return compose("research", headline(state["assignment"]["question"]), summary, body, abstained=True)
+    title, partial = headline(state["assignment"]["question"]), state["written"]["problem"]
+    return compose("research", title, summary, body, partial=partial, abstained=True)
 
 
 def _report(state: ResearchState, small: bool) -> Draft:
@@ -44,11 +45,11 @@ def _report(state: ResearchState, small: bool) -> Draft:
         if not state["assignment"]["evidence_only"]:
             reason = partial or "Nothing that the model wrote was supported by the passages."
             partial = f"{reason} This is the evidence alone."
-        summary, body = key_sentence(evidence[0], question), extracts(evidence, question, numbers)
+        summary, body = key_sentences(evidence[0], question)[0], extracts(evidence, question, numbers)
         return compose("research", headline(question), summary, body, evidence, notes=notes, partial=partial)
-    # The embedded model sees only the first few passages, and uses fewer.
+    # The embedded model uses few of its passages.
     if small and (unused := [number for number in numbers if number not in cited_in(body)]):
-        body += f"\n\n## Also in the sources\n\n{extracts(evidence, question, unused[:_MOST_EXTRACTS])}"
+        body += f"\n\n## Also in the sources\n\n{extracts(evidence, question, unused[:_MOST_EXTRACTS], body)}"
     summary, notes = " ".join(checker.supported[:2]), notes + check_notes(checker)
     return compose("research", headline(question), summary, body, evidence, notes=notes, partial=partial)
 
