@@ -51,7 +51,7 @@ class Bridge:
             while (item := self.wait(lambda: anext(stream, _DONE))) is not _DONE:
                 yield item
         finally:
-            if self.is_open and not stream.ag_running:
+            if self.is_open and not getattr(stream, "ag_running", False):
                 self.wait(stream.aclose)
 
     def close(self) -> None:

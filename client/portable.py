@@ -98,7 +98,7 @@ def _checked_state(given: dict[str, Any]) -> dict[str, Any]:
     turns = [state["turn"], *([state["profile"]["opening"]] if has_context(state) else [])]
     if any(not turn.get("answered") and turn.get("query_id") not in {None, *known} for turn in turns):
         raise ValueError("a turn's message is missing")
-    turn_of("", state)
+    turn_of("", state)  # Raises for a route, a card or an artifact that a turn could not show.
     json.dumps(given, ensure_ascii=False).encode()
     return state
 

@@ -41,6 +41,8 @@ def command_for(agent: str, text: str) -> str:
 def settings_of(sources: Sources, web: bool | None, evidence_only: bool = False) -> dict[str, Any]:
     from ..sources.library import resolve_sources
 
+    if isinstance(sources, str | Path):
+        sources = [sources]
     chosen = {
         "sources": None if sources is None else resolve_sources(sources),
         "web": web,

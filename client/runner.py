@@ -117,9 +117,8 @@ class Runner:
         modes: Any = ["values", "messages", "custom"] if listener else ["values"]
         self._saw_it_stop = True
         # The default durability writes in the background, and a kill can then lose the user's message.
-        async with aclosing(
-            graph.astream(given, self.config, stream_mode=modes, durability="sync")
-        ) as stream:
+        stream: Any = graph.astream(given, self.config, stream_mode=modes, durability="sync")
+        async with aclosing(stream):
             async for mode, chunk in stream:
                 if mode == "values":
                     values = chunk if "messages" in chunk else values

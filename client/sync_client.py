@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Thread(ThreadView):
-    """One conversation. Its properties show what is stored now, or, once Segue is closed, what it last saw."""
+    """One conversation. Its properties show what is stored now; once Segue is closed, what it last saw."""
 
     def __init__(self, thread: AsyncThread, bridge: Bridge) -> None:
         self.id = thread.id

@@ -45,7 +45,8 @@ def _openai(model: str, settings: Settings) -> BaseChatModel:
         api_key=key or SecretStr("unused"),
         # There is no timeout by default. The client retries 429, 5xx and timeouts, honouring Retry-After.
         timeout=settings.timeout,
-        stream_chunk_timeout=settings.timeout,
+        # For a stream that sends only keep-alives. It counts from the first attempt, so it spans the retries.
+        stream_chunk_timeout=(settings.timeout + 10) * (settings.max_retries + 1),
         max_retries=settings.max_retries,
         stream_usage=True,
         require_finish_signal=True,

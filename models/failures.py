@@ -9,6 +9,8 @@ from ..utils.errors import ContextOverflow, ModelError, UnusableReply
 
 # LangChain knows OpenAI's wording; llama.cpp, vLLM and Ollama each have their own.
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|maximum context|too many tokens", re.IGNORECASE)
+# llama.cpp and some proxies answer 500 for a feature that they lack.
+_FEATURE = re.compile(r"response_format|json_schema|\btools?\b")
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@|\bsk-[\w*-]+")
 
 
@@ -36,21 +38,28 @@ def explain(error: Exception, name: str, secrets: Iterable[str]) -> ModelError:
         return ModelError(f"{name} was not found ({detail}). Check SEGUE_MODEL and OPENAI_BASE_URL.")
     if status == 429:
         return ModelError(f"{name} is rate limited or out of quota (HTTP 429: {detail}). Wait, then retry.")
-    if status in (400, 422, 501):
+    if status in (400, 422, 501) or (status and _FEATURE.search(detail)):
         return Rejected(f"{name} rejected the request (HTTP {status}: {detail}). Check SEGUE_MODEL.")
     if status:
         return ModelError(f"{name} failed (HTTP {status}: {detail}). Retry in a moment.")
     if isinstance(error, provider.ModelTimeoutError | TimeoutError) or "Timeout" in kind:
         return ModelError(f"{name} timed out. Retry, or raise SEGUE_TIMEOUT.")
-    if isinstance(error, provider.ModelConnectionError):
-        return ModelError(f"Cannot reach {name}. Check that it is running, and check OPENAI_BASE_URL.")
-    if isinstance(error, provider.IncompleteStreamError) or kind in ("RemoteProtocolError", "ReadError"):
+    if isinstance(error, provider.IncompleteStreamError) or _was_dropped(error):
         return CutShort(f"{name} broke off its reply midway. Retry in a moment.")
+    if isinstance(error, provider.ModelConnectionError):
+        return ModelError(f"{name} cannot be reached. Check that it is running, and check OPENAI_BASE_URL.")
     if isinstance(error, provider.ModelRefusalError) or kind == "ContentFilterFinishReasonError":
         return UnusableReply(f"{name} refused to answer. Rephrase the message.")
     if isinstance(error, provider.OutputParserException) or kind == "LengthFinishReasonError":
         return UnusableReply(f"{name} gave a reply that could not be read. Retry, or use a larger model.")
     return ModelError(f"{name} failed ({kind}: {detail}). Retry, or check SEGUE_MODEL and OPENAI_BASE_URL.")
+
+
+def _was_dropped(error: BaseException | None) -> bool:
+    """By name, since each provider's client wraps its own HTTP library."""
+    if error is None:
+        return False
+    return type(error).__name__ in ("RemoteProtocolError", "ReadError") or _was_dropped(error.__cause__)
 
 
 def _detail(error: Exception, secrets: Iterable[str]) -> str:

@@ -1,6 +1,8 @@
 """The one way that Segue calls a chat model: lazily loaded, metered, and with clear errors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -20,6 +22,8 @@ CHARS_PER_TOKEN = 3
 
 # LangGraph streams the tokens of every model call that lacks this tag.
 _SILENT: RunnableConfig = {"tags": ["nostream"]}
+
+Attempt = Callable[[], Awaitable[AIMessage]]
 
 
 class Llm:
@@ -70,17 +74,19 @@ class Llm:
         model = await self._loaded()
         config = None if stream else _SILENT
         limit = self._limit(max_tokens)
-        reply = None
+        plainly = partial(self._invoke, model, messages, config, limit)
         if tools:
-            reply = await self._if_supported(
-                "tools", lambda: model.bind_tools(tools), messages, config, limit
+            reply = await self._preferring(
+                "tools", lambda: self._invoke(model.bind_tools(tools), messages, config, limit), plainly
             )
-        if reply is None:
-            reply = await self._invoke(model, messages, config, limit)
+        else:
+            reply = await plainly()
         if reply.additional_kwargs.get("refusal"):
             raise UnusableReply(f"{self.name} refused to answer. Rephrase the message.")
         if not (reply.text.strip() or (tools and reply.tool_calls)):
-            raise UnusableReply(f"{self.name} gave an empty reply. Retry, or rephrase the message.")
+            raise UnusableReply(
+                f"{self.name} refused or gave an empty reply. Retry, or rephrase the message."
+            )
         return reply
 
     async def structured(
@@ -89,13 +95,13 @@ class Llm:
         """One call's reply as `schema`, or UnusableReply. Every field of the schema must be required."""
         model = await self._loaded()
         limit = self._limit(max_tokens)
-        reply = await self._if_supported(
-            "schema", lambda: _constrain(model, schema), messages, _SILENT, limit
+        *earlier, last = messages
+        described = [*earlier, HumanMessage(f"{last.text}\n\n{json_instruction(schema)}")]
+        reply = await self._preferring(
+            "schema",
+            lambda: self._invoke(_constrain(model, schema), messages, _SILENT, limit),
+            lambda: self._invoke(model, described, _SILENT, limit),
         )
-        if reply is None:
-            *earlier, last = messages
-            asked = HumanMessage(f"{last.text}\n\n{json_instruction(schema)}")
-            reply = await self._invoke(model, [*earlier, asked], _SILENT, limit)
         for tool_call in reply.tool_calls:
             try:
                 return schema.model_validate(tool_call["args"])
@@ -114,21 +120,14 @@ class Llm:
         """Tight limits are for the embedded model only: a reasoning model would spend them on thinking."""
         return {"max_tokens": max_tokens} if self.embedded and max_tokens else {}
 
-    async def _if_supported(
-        self,
-        feature: str,
-        bind: Callable[[], Runnable[Any, AIMessage]],
-        messages: Sequence[BaseMessage],
-        config: RunnableConfig | None,
-        options: dict[str, Any],
-    ) -> AIMessage | None:
-        if feature in self._lacks:
-            return None
-        try:
-            return await self._invoke(bind(), messages, config, options)
-        except (NotImplementedError, Rejected):
-            self._lacks.add(feature)
-            return None
+    async def _preferring(self, feature: str, with_it: Attempt, without_it: Attempt) -> AIMessage:
+        """The feature is given up for good only once the same request has worked without it."""
+        if feature not in self._lacks:
+            with suppress(NotImplementedError, Rejected):
+                return await with_it()
+        reply = await without_it()
+        self._lacks.add(feature)
+        return reply
 
     async def _invoke(
         self,

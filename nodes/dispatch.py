@@ -17,7 +17,7 @@ MAX_QUESTION_CHARS = 20_000
 async def dispatch(_services: Services, state: Values) -> Update:
     if not state["turn"].get("run"):
         return {}
-    run: Run = {**state["turn"]["run"]}
+    run: Run = state["turn"]["run"].copy()
     agent, number, card = state["turn"]["run"]["agent"], state["turn"]["number"], state.get("suggestion")
     events = []
     if card:

@@ -93,7 +93,7 @@ def _run_settings(state: Values) -> RunSettings:
 
 
 async def _profile(services: Services, state: Values, chosen: RunSettings) -> Profile:
-    profile: Profile = {**state["profile"]}
+    profile: Profile = state["profile"].copy()
     if session_type := get_config().get("configurable", {}).get("session_type"):
         profile.setdefault("session_type", str(session_type))
     if chosen.sources is not None:

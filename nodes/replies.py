@@ -10,12 +10,13 @@ async def finish(
     state: Values, text: str, *, kind: Kind = "reply", id: str | None = None, offer: Suggestion | None = None
 ) -> Update:
     turn = {**state["turn"], "answered": True}
-    card = turn.pop("offer", None)
+    earned: Suggestion | None = turn.pop("offer", None)
     update: Update = {"turn": turn}
-    if card := offer or card:
+    if card := offer or earned:
         update.update(await put_up(state, card))
     elif turn.get("confirmation") == "clarify":
-        card = update["suggestion"] = {**state["suggestion"], "shown": turn["number"]}
+        card = update["suggestion"] = state["suggestion"].copy()
+        card["shown"] = turn["number"]
     if card:
         message = say(text, kind, card=suggestion_card(card), id=id, suggestion_id=card["id"])
     elif hint := turn.get("hint"):

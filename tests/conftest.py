@@ -35,6 +35,18 @@ def home(tmp_path_factory, monkeypatch):
     return folder / "home"
 
 
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.live)])
+def backend(request, home, monkeypatch):
+    if request.param == "sqlite":
+        yield request.param
+        return
+    from postgres_server import fresh_database
+
+    with fresh_database() as url:
+        monkeypatch.setenv("SEGUE_DATABASE_URL", url)
+        yield request.param
+
+
 @pytest.fixture
 def model():
     return ScriptedModel(default="An answer.")

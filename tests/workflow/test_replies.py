@@ -37,7 +37,7 @@ def test_search_results_go_to_a_card_and_never_back_to_the_model(docs):
 
 def test_a_model_that_calls_tools_nobody_offered_cannot_start_anything():
     talk = Talk(ToolModel(script=[searching("keys", text="Let me see.")])).approved()
-    assert (talk.state["artifacts"], talk.state["suggestion"]) == ([], None)
+    assert (talk.state["artifacts"], talk.state.get("suggestion")) == ([], None)
 
 
 def test_guide_rails_and_skills_compose(model, home, tmp_path, caplog):
