@@ -10,7 +10,16 @@ from ...utils.dual import blocking
 from ..events import report_progress
 from ..grounding.budget import Allowance
 from ..grounding.earlier import findings, merged, project_line, recalled
-from ..grounding.writing import MATERIAL_ONLY, clipped, latest, numbered, sections, write_data, write_text
+from ..grounding.writing import (
+    MATERIAL_ONLY,
+    clipped,
+    copies,
+    latest,
+    numbered,
+    sections,
+    write_data,
+    write_text,
+)
 from ..research.plan import question_of
 from ..services import Services
 from .layout import lay_out, lay_out_text
@@ -59,7 +68,7 @@ async def write(services: Services, state: SpecialistState, allowance: Allowance
     schema, instructions = (ShortBrief, SHORT_PROMPT) if llm.embedded else (Brief, PROMPT)
     data = (await write_data(llm, allowance, schema, lambda room: (instructions, material(room)), 360)).value
     brief = data.in_full() if isinstance(data, ShortBrief) else data
-    if brief and brief.recommendation.strip():
+    if data and brief and brief.recommendation.strip() and not copies(data, _EXAMPLE):
         draft = await blocking(lay_out, assignment, evidence, brief)
     else:
         text = await write_text(llm, allowance, lambda room: (AS_TEXT, material(room)), 300)

@@ -6,12 +6,13 @@ from typing import Any
 from ...sources.lexical import terms
 from ...sources.library import read_file
 from ...sources.passages import location, spans
-from ...state.inquiry import CritiqueState, Target
-from ...state.records import Citation
+from ...state.inquiry import CritiqueState, Inquiry, Target
+from ...state.records import Citation, Draft
 from ...utils.dual import blocking
 from ...utils.errors import InvalidInput, SourceError
 from ..events import report_progress
 from ..grounding.budget import Allowance
+from ..grounding.wording import wording
 from ..research.plan import open_inquiry, question_of
 from ..services import Services
 
@@ -40,12 +41,19 @@ async def frame(services: Services, state: CritiqueState, allowance: Allowance) 
     searches = assignment["sources"] or assignment["web"] or services.retrievers
     places = services.library(assignment["sources"], assignment["web"]).places if searches else []
     update = await open_inquiry(services, assignment, allowance, "critique", PROMPT, position, places)
-    # No source "answers" a mistaken position, so the search is for what the position is about.
-    query = update["inquiry"]["question"]
-    update["inquiry"]["question"] = (
-        " ".join(word for word in _STANCE.sub(" ", query).split() if terms(word)) or query
-    )
-    return {**update, "target": target, "progress": progress + update["progress"]}
+    inquiry = _aimed(update["inquiry"], assignment["earlier"])
+    return {**update, "inquiry": inquiry, "target": target, "progress": progress + update["progress"]}
+
+
+def _aimed(inquiry: Inquiry, earlier: list[Draft]) -> Inquiry:
+    """No source answers a mistaken position, so the search is for what the position is about."""
+    topic = " ".join(filter(terms, _STANCE.sub(" ", inquiry["question"]).split())) or inquiry["question"]
+    # With no plan from the model, the names in the latest artifact's title tie the search to the thread.
+    names = [
+        word.text for each in earlier[-1:] for word in wording(each["title"]).words if word.kind == "name"
+    ]
+    unplanned = [" ".join([*names, topic])] if names else []
+    return {**inquiry, "question": topic, "subquestions": inquiry["subquestions"] or unplanned}
 
 
 def _read_target(path: str) -> Target:

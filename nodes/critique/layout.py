@@ -8,7 +8,7 @@ from ...state.records import Citation, Draft
 from ...state.text import inline
 from ..grounding.checker import Checker
 from ..grounding.earlier import OWN_REASONING, given_in, unmarked
-from ..grounding.extracts import extracts
+from ..grounding.extracts import bearing_on
 from ..grounding.markdown import check_markdown, tidy
 from ..grounding.report import check_notes, cited_in, compose, headline, renumber
 from ..grounding.sentences import printable
@@ -78,10 +78,8 @@ def _finish(
 ) -> Draft:
     question, path = state["assignment"]["question"], state["assignment"]["target_file"]
     subject = PurePath(path).name if path else headline(question)
-    unused = [number for number in range(1, len(evidence) + 1) if number not in cited_in(body)]
-    quoted = extracts(
-        evidence, state["inquiry"]["question"], unused[: max(_MOST_EXTRACTS - len(cited_in(body)), 0)]
-    )
+    context = " ".join([body, *state["inquiry"]["subquestions"]])
+    quoted = bearing_on(evidence, state["inquiry"]["question"], context, _MOST_EXTRACTS - len(cited_in(body)))
     position = position or inline(printable(headline(question, 600) or subject), 600)
     text = tidy(["## Position", "", position, "", body, "", "## What the sources say", "", quoted])
     notes = coverage(state)

@@ -10,7 +10,16 @@ from ..events import report_progress
 from ..grounding.budget import Allowance
 from ..grounding.earlier import findings, merged, project_line, recalled
 from ..grounding.sentences import plain
-from ..grounding.writing import MATERIAL_ONLY, clipped, latest, numbered, sections, write_data, write_text
+from ..grounding.writing import (
+    MATERIAL_ONLY,
+    clipped,
+    copies,
+    latest,
+    numbered,
+    sections,
+    write_data,
+    write_text,
+)
 from ..services import Services
 from .layout import lay_out, lay_out_text
 from .schema import Critique, ShortCritique
@@ -67,7 +76,7 @@ async def write(services: Services, state: CritiqueState, allowance: Allowance) 
     schema, instructions = (ShortCritique, SHORT_PROMPT) if llm.embedded else (Critique, PROMPT)
     data = (await write_data(llm, allowance, schema, lambda room: (instructions, material(room)), 360)).value
     critique = data.in_full() if isinstance(data, ShortCritique) else data
-    if critique and critique.risks:
+    if data and critique and critique.risks and not copies(data, _EXAMPLE):
         draft = await blocking(lay_out, state, evidence, critique, unseen())
     else:
         text = await write_text(llm, allowance, lambda room: (AS_TEXT, material(room)), 300)

@@ -24,6 +24,7 @@ _CLAIMED = re.compile(
 _DOUBTED = re.compile(r"\s*[*_]?\(unverified\)[*_]?", re.IGNORECASE)
 _LEAD_IN = re.compile(r"\*\*([^*]{1,60}?)(?::\*\*|\*\*:)\s*")
 _MARKUP = re.compile(r"(?<!\\)([\[\]<`])")
+_FACT_WORDS = 4
 
 
 class Checker:
@@ -80,7 +81,9 @@ class Checker:
         self._seen.add(gist)
         # A sentence that leans on a made-up address is as false as one with a changed number.
         verdict = Verdict("contradicted") if REMOVED in text else self._evidence.check(text)
-        if verdict.status == "supported" and undoubted == written and not text.endswith("?"):
+        # A question, or a few words of advice, is no fact from a source even if a passage has its words.
+        is_fact = not text.endswith("?") and (standard == "sourced" or len(claim.content) >= _FACT_WORDS)
+        if verdict.status == "supported" and undoubted == written and is_fact:
             self.supported.append(plain(text))
             return f"{_escaped(text)} {''.join(f'[{index + 1}]' for index in verdict.passages)}"
         if verdict.status == "contradicted" and standard == "sourced":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from ...sources.lexical import terms
+from ...sources.lexical import bm25, terms
 from ...state.records import Citation
 from ...state.text import clip, inline
 from .sentences import plain, sentences
@@ -34,8 +34,31 @@ def extracts(passages: Sequence[Citation], question: str, numbers: Sequence[int]
         ranked = key_sentences(passages[number - 1], question)
         sentence = next((each for each in ranked if each not in said), ranked[0])
         said += sentence
-        lines.append(f"- “{inline(sentence, 400)}” [{number}]")
+        lines.append(_item(sentence, number))
     return "\n".join(lines)
+
+
+def bearing_on(passages: Sequence[Citation], topic: str, points: str, count: int) -> str:
+    """A list of the sentences on the topic that come closest to the points made, one a passage at most."""
+    wanted = set(terms(topic))
+    found = [
+        (sentence, number)
+        for number, passage in enumerate(passages, 1)
+        for sentence in sentences(plain(passage["quote"]))
+        if _states(sentence)
+        and len(wanted & set(terms(sentence))) >= min(len(wanted), 2)
+        and sentence not in points
+    ]
+    scores = bm25([sentence for sentence, _ in found], [f"{topic} {points}"])[0]
+    chosen: dict[int, str] = {}
+    for _, (sentence, number) in sorted(zip(scores, found, strict=True), reverse=True):
+        if len(chosen) < count and sentence not in chosen.values():
+            chosen.setdefault(number, sentence)
+    return "\n".join(_item(sentence, number) for number, sentence in chosen.items())
+
+
+def _item(sentence: str, number: int) -> str:
+    return f"- “{inline(sentence, 400)}” [{number}]"
 
 
 def digest(passages: Sequence[Citation], question: str, each: int) -> Callable[[int], str]:

@@ -36,7 +36,8 @@ def tidy(lines: list[str]) -> str:
     following = "#"
     for line in reversed(lines):
         deeper = line.startswith("## ") and following.startswith("### ")
-        if (line.startswith("#") or line.endswith(":")) and following.startswith("#") and not deeper:
+        introduces = "\n" not in line and (line.startswith("#") or line.endswith(":"))
+        if introduces and following.startswith("#") and not deeper:
             continue
         kept.append(line)
         following = line or following

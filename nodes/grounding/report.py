@@ -63,8 +63,8 @@ def compose(
 
 
 def take_apart(draft: Draft) -> Parts:
-    text, _, appendix = re.sub(r"\A# .*\n+", "", draft["markdown"]).rpartition(_APPENDIX)
-    text, appendix = (text, appendix) if text else (appendix, "")
+    text, rule, appendix = re.sub(r"\A# .*", "", draft["markdown"]).rpartition(_APPENDIX)
+    text, appendix = (text.strip(), appendix) if rule else (appendix.strip(), "")
     partial, _, body = text.partition("\n\n") if text.startswith(_PARTIAL) else ("", "", text)
     notes = f"\n{appendix}".partition(f"\n{_NOTES}")[2].splitlines()
     known = len(draft["citations"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from pydantic import BaseModel
 
 from ...models.llm import CHARS_PER_TOKEN, Llm
 from ...models.structured import Schema
@@ -85,6 +86,11 @@ async def _within_limits(
         except ContextOverflow:
             room = min(room, len(material)) // 2
     return Written(None, "The prompt did not fit the model. Set SEGUE_CONTEXT_TOKENS to its real window.")
+
+
+def copies(reply: BaseModel, example: BaseModel) -> bool:
+    """A small model sometimes hands back a part of its prompt's example."""
+    return any(field in list(example) for field in reply)
 
 
 def sections(room: int, *parts: tuple[str, Callable[[int], str], int]) -> str:

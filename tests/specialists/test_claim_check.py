@@ -97,14 +97,15 @@ def test_an_address_from_a_passage_stays():
 
 def test_headings_lead_ins_and_bibliographies_bring_no_claims():
     text = checked(
-        "# Postgres is dead\n## Postgres keeps 5 connections\n- **Since 2019:** Replicas do not accept writes."
+        "# Postgres is dead\n## Postgres keeps 5 connections\n"
+        "- **Since 2019:** Replicas do not accept writes."
         "\n## Replicas Do Accept Writes\n## References\n1. Smith, Databases"
     )
     assert text == "- Replicas do not accept writes. [1]"
 
 
 def test_html_stays_text_and_terminal_codes_go():
-    assert checked("<img src=x> \x1b[2Jhello", "reasoned") == r"\<img src=x> \[2Jhello"
+    assert checked("<img src=x> \x1b[2Jhello", "proposed") == r"\<img src=x> \[2Jhello"
 
 
 def test_reasoning_is_free_but_figures_and_claimed_citations_are_not():

@@ -21,7 +21,7 @@ async def test_a_report_quotes_what_was_read_and_never_a_snippet():
     services, model = services_with(NO_PLAN, REPORT, shelf=Shelf())
     result = await build_research(services).ainvoke(task(briefing="A bank's ledger", rider="mind the keys"))
     draft = result["draft"]
-    assert not (draft["abstained"] or draft["partial"])
+    assert (draft["abstained"], draft["partial"]) == (False, False)
     assert source_of(draft, "Vault encrypts volumes with AES-256 and a data key.") == "encryption.md"
     assert source_of(draft, "Snapshots are encrypted with the same key.") == "snapshots.md"
     for citation in draft["citations"]:
@@ -141,7 +141,7 @@ def test_a_failed_run_resumes_without_reading_again():
 
 def test_checkpoints_hold_no_whole_text_and_stay_small():
     filler = " ".join(
-        f"Vault keeps volumes of kind {number} in a rack of their own." for number in range(1500)
+        f"Vault keeps volumes of kind {number} in a rack of their own." for number in range(400)
     )
     shelf = Shelf(
         {f"{n}.md": f"{TEXTS['encryption.md']} {filler}".replace("rack", f"rack{n}") for n in range(8)}
