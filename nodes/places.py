@@ -27,8 +27,18 @@ def thread_sources(services: Services, state: Values) -> list[str]:
 def may_name(services: Services, spec: str) -> bool:
     if not services.confined or spec.startswith(("http://", "https://")):
         return True
-    return "\0" not in spec and any(
-        Path(_absolute(spec)).is_relative_to(_absolute(root)) for root in services.settings.sources
+    if "\0" in spec or "://" in spec:
+        return False
+    # A pasted path loses its spaces and quotes when it is resolved, so both readings must be inside.
+    paths = {Path(_absolute(each)) for each in (spec, spec.strip().strip("\"'"))}
+    roots = [_absolute(root) for root in services.settings.sources]
+    return all(any(_shows(root, path) for root in roots) for path in paths)
+
+
+def _shows(root: str, path: Path) -> bool:
+    """Hidden files, such as `.env` and those in `.git`, are no part of a source."""
+    return path.is_relative_to(root) and not any(
+        part.startswith(".") and part != ".github" for part in path.relative_to(root).parts
     )
 
 
@@ -46,9 +56,7 @@ def named_file(services: Services, text: str) -> str | None:
     """The file that the text is, or starts with."""
     first = _FIRST_WORD.match(text)
     for candidate in (text, (first[1] or first[2]) if first else text):
-        # A remote caller's files are not vetted as a folder's are, so hidden ones are out.
-        hidden = services.confined and Path(candidate).name.startswith(".")
-        if "\0" not in candidate and may_name(services, candidate) and not hidden:
+        if "\0" not in candidate and "://" not in candidate and may_name(services, candidate):
             path = _absolute(candidate)
             if os.path.isfile(path):  # noqa: PTH113 (never raises)
                 return path
