@@ -77,6 +77,11 @@ def exchange_names(case: Case, rng: random.Random) -> str | None:
     return NAME.sub(lambda match: {one: other, other: one}.get(match[0], match[0]), case.sentence)
 
 
+def drop_condition(case: Case, _: random.Random) -> str | None:
+    match = re.fullmatch(r"(?:If|When|Unless) [^,]+, (\w)([^,]+)", case.sentence)
+    return match[1].upper() + match[2] if match else None
+
+
 MUTATIONS: dict[str, Mutation] = {
     "a new number": lambda case, rng: replace_one(
         NUMBER, case.sentence, lambda old: str(int(old) + rng.randint(1, 9)), rng
@@ -90,6 +95,7 @@ MUTATIONS: dict[str, Mutation] = {
     '"not" removed': lambda case, rng: replace_one(NEGATION, case.sentence, lambda _: "", rng),
     "an opposite": from_table(OPPOSITES),
     "an invented clause": lambda case, rng: f"{case.sentence[:-1]}, {rng.choice(INVENTIONS)}.",
+    "a condition dropped": drop_condition,
     "two names exchanged": exchange_names,
     "all, must, only and the like changed": from_table(WEAKER),
 }

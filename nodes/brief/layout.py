@@ -7,6 +7,7 @@ from ...state.records import Citation, Draft
 from ...state.text import inline
 from ..grounding.checker import Checker
 from ..grounding.earlier import OWN_REASONING, given_in, merged, unmarked
+from ..grounding.extracts import bearing_on
 from ..grounding.markdown import check_markdown, tidy
 from ..grounding.report import check_notes, compose, headline
 from ..grounding.sentences import printable
@@ -22,7 +23,7 @@ def lay_out(assignment: Assignment, evidence: list[Citation], brief: Brief) -> D
     options = [line for option in brief.options for line in _option(option, checker)]
     questions = filter(None, (checker.prose(each, "proposed", once=True) for each in brief.open_questions))
     steps = filter(None, (checker.prose(each, "proposed") for each in dict.fromkeys(brief.next_steps)))
-    basis = "" if checker.supported else " No quoted source backs the choice."
+    basis = "" if checker.supported else " The choice rests on reasoning, not on a quoted source."
     sections = {
         "Recommendation": [
             recommendation,
@@ -33,6 +34,9 @@ def lay_out(assignment: Assignment, evidence: list[Citation], brief: Brief) -> D
         ],
         "Decision to make": [decision],
         "Options and trade-offs": options,
+        "What the sources say": []
+        if checker.supported
+        else [bearing_on(evidence, brief.recommendation, reason, 2)],
         "Open questions": [f"- {question}" for question in questions],
         "Next steps": [f"{number}. {step}" for number, step in enumerate(steps, 1)],
     }

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ...state.records import Citation
-from .claims import Evidence, Verdict
+from ...state.text import inline
+from .claims import Evidence, Origin, Verdict
 from .links import REMOVED, addresses, without_invented_links
 from .sentences import CODE_SPAN, plain, printable, sentences
-from .wording import wording
+from .wording import Wording, is_content, wording
 
 UNVERIFIED = "*(unverified)*"
 
@@ -28,8 +29,15 @@ _FACT_WORDS = 4
 
 
 class Checker:
-    def __init__(self, passages: Sequence[Citation], *, subject: str = "", given: str = "") -> None:
-        """`given` is text that may be repeated but not cited, such as the user's own words."""
+    def __init__(
+        self, passages: Sequence[Citation], *, subject: str = "", given: str = "", verbatim: bool = False
+    ) -> None:
+        """`given` is text that may be repeated but not cited, such as the user's own words.
+
+        With `verbatim`, a sentence gives way to those that it was taken from. A small model's paraphrase
+        can keep every word and still change the meaning.
+        """
+        self._verbatim = verbatim
         self._evidence = Evidence(passages, subject)
         self._given = frozenset(wording(plain(f"{subject}\n{given}")).keys)
         texts = [subject, given, *(f"{each['source']} {each['quote']}" for each in passages)]
@@ -81,6 +89,9 @@ class Checker:
         self._seen.add(gist)
         # A sentence that leans on a made-up address is as false as one with a changed number.
         verdict = Verdict("contradicted") if REMOVED in text else self._evidence.check(text)
+        whole = [origin for origin in verdict.origins[:2] if origin.text.endswith(".")]
+        if self._verbatim and whole:
+            return self._restated(whole)
         # A question, or a few words of advice, is no fact from a source even if a passage has its words.
         is_fact = not text.endswith("?") and (standard == "sourced" or len(claim.content) >= _FACT_WORDS)
         if verdict.status == "supported" and undoubted == written and is_fact:
@@ -89,24 +100,29 @@ class Checker:
         if verdict.status == "contradicted" and standard == "sourced":
             self.dropped += 1
             return ""
-        figures = any(
-            word.kind == "number" and word.text[0].isdigit() and not self._knows(word.key)
-            for word in claim.words
-        )
-        names = any(word.kind == "name" and not self._knows(word.key) for word in claim.words)
-        # "Yes." and "The steps are:" say nothing that a passage could support.
-        empty = not (figures or names) and (
-            not claim.content or (text.endswith(":") and len(claim.content) < 7)
-        )
+        claims_source = text != undoubted.strip() and standard != "proposed"
         doubtful = (
             verdict.status == "contradicted"
-            or (standard == "sourced" and not empty)
-            or (standard == "reasoned" and figures)
-            or (standard != "proposed" and text != undoubted.strip() and not empty)
             or undoubted != written
+            or (standard != "proposed" and self._invents_figure(claim))
+            or ((standard == "sourced" or claims_source) and not self._only_introduces(text, claim))
         )
         self.unverified += doubtful
         return f"{_escaped(text)} {UNVERIFIED}" if doubtful else _escaped(text)
+
+    def _restated(self, origins: list[Origin]) -> str:
+        fresh = [origin for origin in origins if origin.text not in self.supported]
+        self.supported += [origin.text for origin in fresh]
+        return " ".join(f"{inline(origin.text, 2000)} [{origin.passage + 1}]" for origin in fresh)
+
+    def _invents_figure(self, claim: Wording) -> bool:
+        return any(word.text[:1].isdigit() and not self._knows(word.key) for word in claim.words)
+
+    def _only_introduces(self, text: str, claim: Wording) -> bool:
+        """Such as "The steps are:", which says nothing that a passage could support."""
+        unknown = [word for word in claim.words if is_content(word) and not self._knows(word.key)]
+        plain_words = len(unknown) <= 1 and all(word.kind == "word" for word in unknown)
+        return not claim.content or (text.endswith(":") and plain_words)
 
 
 def _outside_code(pattern: re.Pattern[str], text: str) -> str:

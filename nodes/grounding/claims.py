@@ -17,26 +17,36 @@ CLOSE_SHARE = 0.5
 # So many unknown content words in a row are an added statement, not a paraphrase.
 NOVEL_RUN = 3
 _MOST_ORIGINS = 4
+_CONDITION = re.compile(r"(?:^(?:If|Unless|When)|\b(?:only if|only when|unless))\b[^,]+")
+_CONDITIONAL = re.compile(r"\b(?:if|unless|when(?:ever)?|once|after|provided|in case|only)\b", re.IGNORECASE)
 _OPENER = re.compile(
     r"[A-Z][a-z]+(?:ly|ing|ed|tion|ment|ers|ance)|Use|Make|Keep|Once|Only|Every|All|After|Yes"
 )
 
 
+class Origin(NamedTuple):
+    """A sentence of a passage."""
+
+    passage: int
+    text: str
+    wording: Wording
+
+
 class Verdict(NamedTuple):
     status: Literal["supported", "unsupported", "contradicted"]
-    passages: tuple[int, ...] = ()
+    origins: tuple[Origin, ...] = ()
+    """The sentences that the claim was taken from, rightly or not."""
 
-
-class _Origin(NamedTuple):
-    passage: int
-    wording: Wording
+    @property
+    def passages(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(origin.passage for origin in self.origins))
 
 
 class Evidence:
     def __init__(self, passages: Sequence[Citation], subject: str = "") -> None:
         """Names in `subject` may be used of any passage, provided that some passage has them."""
         self._origins = [
-            _Origin(index, wording(sentence))
+            Origin(index, sentence, wording(sentence))
             for index, passage in enumerate(passages)
             for sentence in sentences(plain(passage["quote"]))
         ]
@@ -50,29 +60,31 @@ class Evidence:
         origins = self._origins_of(claim)
         if not origins:
             return Verdict("unsupported")
-        cited = tuple(dict.fromkeys(origin.passage for origin in origins))
+        cited = [origin.passage for origin in origins]
         closest = [origin.wording for origin in origins]
         near = frozenset[str]().union(*(each.content for each in closest))
-        if _share(claim, near) >= CLOSE_SHARE and conflicts(claim, closest):
-            return Verdict("contradicted", cited)
+        close = tuple(origins) if _share(claim, near) >= CLOSE_SHARE else ()
+        if close and conflicts(claim, closest):
+            return Verdict("contradicted", close)
         known = self._subject.union(*(self._vocabulary[index] for index in cited))
         supported = (
             _share(claim, known) >= SUPPORTED_SHARE
             and _share(claim, near | self._subject) >= CLOSE_SHARE
             and all(word.key in known for word in claim.words if word.kind in ("number", "name"))
             and not _borrowed(claim, closest[0], near | self._subject | self._labels[cited[0]])
+            and not _drops_condition(sentence, claim, origins[0])
             and _longest_novelty(claim, known) < NOVEL_RUN
             and not self._new_subject(claim, closest[0])
         )
-        return Verdict("supported", cited) if supported else Verdict("unsupported")
+        return Verdict("supported", tuple(origins)) if supported else Verdict("unsupported", close)
 
-    def _origins_of(self, claim: Wording) -> list[_Origin]:
+    def _origins_of(self, claim: Wording) -> list[Origin]:
         """The fewest sentences that cover the claim's words, the closest first."""
-        chosen: list[_Origin] = []
+        chosen: list[Origin] = []
         missing = set(claim.content)
         pairs = set(pairwise(claim.keys))
 
-        def fit(origin: _Origin) -> tuple[float, ...]:
+        def fit(origin: Origin) -> tuple[float, ...]:
             keys = origin.wording.keys
             in_order = len(pairs & set(pairwise(keys)))
             beside = any(other.passage == origin.passage for other in chosen)
@@ -117,6 +129,14 @@ def _borrowed(claim: Wording, closest: Wording, near: frozenset[str]) -> bool:
     left_out = {word.kind for word in closest.words if word.key not in claim.content}
     foreign = {word.kind for word in claim.words if word.key not in near and word.key not in closest.keys}
     return bool(left_out & foreign & {"number", "name"})
+
+
+def _drops_condition(sentence: str, claim: Wording, closest: Origin) -> bool:
+    """What the source says of one case, the claim says of all."""
+    if _CONDITIONAL.search(sentence) or not (match := _CONDITION.search(closest.text)):
+        return False
+    own = wording(match[0]).content - wording(closest.text.replace(match[0], " ")).content
+    return len(own & claim.content) < len(own) / 2
 
 
 def _share(claim: Wording, known: frozenset[str]) -> float:

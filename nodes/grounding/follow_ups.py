@@ -74,7 +74,12 @@ async def answer_from(
         return f"{written.problem} The {draft['kind']} in short: {inline(draft['summary'], 400)}"
     if re.search(r"NOT[ _]COVERED|^\W*(?i:not covered)", written.value):
         return uncovered
-    checker = Checker(passages, subject=draft["title"], given="\n".join([*trusted(body), query]))
+    checker = Checker(
+        passages,
+        subject=draft["title"],
+        given="\n".join([*trusted(body), query]),
+        verbatim=small and standard == "sourced",
+    )
     answer = await blocking(check_markdown, checker, _still_doubted(written.value, body), standard)
     if not answer:
         return uncovered

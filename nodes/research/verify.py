@@ -13,7 +13,7 @@ from ..grounding.report import check_notes, cited_in, compose, headline
 from ..services import Services
 from .coverage import coverage
 
-_MOST_EXTRACTS = 4
+_MOST_EXTRACTS = 3
 
 
 async def verify(services: Services, state: ResearchState) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def _abstention(state: ResearchState) -> Draft:
 
 def _report(state: ResearchState, small: bool) -> Draft:
     question, evidence, written = state["assignment"]["question"], state["evidence"], state["written"]
-    checker = Checker(evidence, subject=question)
+    checker = Checker(evidence, subject=question, verbatim=small)
     body, partial = check_markdown(checker, written["text"], "sourced"), written["problem"]
     notes = coverage(state) + _gaps(state, checker)
     numbers = range(1, len(evidence) + 1)

@@ -11,7 +11,8 @@ from segue.nodes.grounding.report import cited_in, compose, take_apart
 
 QUOTES = [
     "Postgres keeps 1,000 connections open for 30 seconds. The Relay service sends each batch to Kafka. "
-    "Replicas do not accept writes. Compression increases the query latency on all nodes.",
+    "Replicas do not accept writes. Compression increases the query latency on all nodes. "
+    "If the mirror option is set, backups are copied to a second region.",
     "The audit log is stored unencrypted in the `logs[0]` folder. See https://docs.example.com/audit for it.",
 ]
 PASSAGES = [{"source": f"{n}.md", "location": "line 7", "quote": quote} for n, quote in enumerate(QUOTES)]
@@ -26,7 +27,7 @@ def checked(text, standard="sourced"):
     [
         ("Postgres holds 1000 connections open for thirty seconds.", (0,)),
         ("Each batch is sent to Kafka by the Relay service.", (0,)),
-        ("Replicas don't accept writes.", (0,)),
+        ("No, replicas don't accept writes.", (0,)),
         ("The audit log is not encrypted.", (1,)),
         ("Relay sends each batch to Kafka, and the audit log is stored unencrypted.", (0, 1)),
     ],
@@ -53,6 +54,7 @@ def test_a_paraphrase_is_supported_by_its_own_passages(claim, passages):
         "Compression decreases the query latency on all nodes.",
         "Compression increases the query latency on some nodes.",
         "Replicas do not accept writes, which auditors consider illegal.",
+        "Backups are copied to a second region.",
         "Bananas ripen quickly.",
     ],
 )

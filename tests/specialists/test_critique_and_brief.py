@@ -114,4 +114,4 @@ def test_the_embedded_model_fills_a_short_form_in_one_call(build, schema):
     assert not draft["partial"]
     assert all(text in draft["markdown"] for name, text in texts.items() if name not in options)
     assert "A ledger" in model.last_prompt
-    assert len(model.last_prompt) < 1500
+    assert "skill" not in model.last_prompt

@@ -115,6 +115,14 @@ def test_the_embedded_model_is_called_once_and_its_unused_passages_are_quoted():
     assert "“Snapshots of volumes" in body(build_research(services).invoke(task())["draft"])
 
 
+def test_the_embedded_models_paraphrase_gives_way_to_the_sources_words():
+    services, _ = services_with("The master key is rotated every 90 days.", shelf=Shelf(), embedded=True)
+    assert (
+        "\nVault rotates the master key every 90 days. [1]\n"
+        in build_research(services).invoke(task())["draft"]["markdown"]
+    )
+
+
 def test_the_prompt_fits_the_window_and_shrinks_after_an_overflow():
     services, model = services_with(
         NO_PLAN, ContextOverflow("Too long."), REPORT, shelf=Shelf(), context_tokens=1024
