@@ -1,6 +1,7 @@
 """Who may talk to the server: which hosts, which web origins, and with what token."""
 
 import secrets
+from collections.abc import Mapping
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers
@@ -25,6 +26,12 @@ def is_loopback(host: str) -> bool:
 def refusal(status: int, reason: str) -> JSONResponse:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     return JSONResponse({"detail": reason}, status, headers)
+
+
+def is_shown(token: bytes, headers: Mapping[str, str]) -> bool:
+    scheme, _, bearer = headers.get("authorization", "").partition(" ")
+    shown = (bearer.strip() if scheme.lower() == "bearer" else "", headers.get("x-api-key", ""))
+    return any(secrets.compare_digest(each.encode("latin-1"), token) for each in shown)
 
 
 class AccessGuard:
@@ -59,7 +66,7 @@ class AccessGuard:
             is_open = scope.get("method") in ("GET", "HEAD") and (
                 scope["path"] == "/ok" or is_page(scope["path"])
             )
-            if is_open or self._is_shown(self._token, headers):
+            if is_open or is_shown(self._token, headers):
                 return None
             return refusal(401, "The token is missing or wrong. Send SEGUE_SERVER_TOKEN as a bearer token.")
         # Whatever started the server, the socket says which address was reached.
@@ -69,9 +76,3 @@ class AccessGuard:
         if not is_loopback(host if host.endswith("]") else host.rsplit(":", 1)[0]):
             return refusal(403, "This Host is not the server's. Use 127.0.0.1, or set SEGUE_SERVER_TOKEN.")
         return None
-
-    @staticmethod
-    def _is_shown(token: bytes, headers: Headers) -> bool:
-        scheme, _, bearer = headers.get("authorization", "").partition(" ")
-        shown = (bearer.strip() if scheme.lower() == "bearer" else "", headers.get("x-api-key", ""))
-        return any(secrets.compare_digest(each.encode("latin-1"), token) for each in shown)
