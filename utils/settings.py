@@ -75,6 +75,7 @@ class Settings(BaseSettings):
 
     server_token: SecretStr | None = None
     server_origins: Paths = []
+    tokens: SecretStr | None = None
 
     check_interval: int = _named("AGENT_CHECK_INTERVAL", 3, ge=1)
     analysis_messages: int = _named("AGENT_ANALYSIS_MESSAGES", 6, ge=2)

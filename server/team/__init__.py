@@ -1,0 +1,1 @@
+"""Segue on Aegra, for a team. `deploy/aegra.json` wires it in."""
