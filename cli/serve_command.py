@@ -21,13 +21,11 @@ def serve(
     from threading import Timer
 
     from ..server.launch import serve as run
-    from ..sources.library import resolve_sources
     from ..utils.settings import load_settings
     from .console import note, show_notices, write
 
     show_notices()
     settings = load_settings()
-    settings.sources = resolve_sources([*settings.sources, *(source or [])])
 
     def announce(url: str) -> None:
         from ..server.access import STUDIO
@@ -43,4 +41,4 @@ def serve(
             opener.daemon = True
             opener.start()
 
-    run(settings, host, port, announce)
+    run(settings, host, port, source or [], announce)

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import logging
 import os
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,10 +19,16 @@ from ..utils.storage import open_database
 
 CONCURRENT_RUNS = 10
 
-_QUIET = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true"}
+_QUIET = {
+    "LANGGRAPH_CLI_NO_ANALYTICS": "1",
+    "LANGGRAPH_NO_VERSION_CHECK": "true",
+    "ORT_DISABLE_TELEMETRY": "1",
+}
 
 
-def serve(settings: Settings, host: str, port: int, on_ready: Callable[[str], None]) -> None:
+def serve(
+    settings: Settings, host: str, port: int, sources: Sequence[str], on_ready: Callable[[str], None]
+) -> None:
     """Runs until it is stopped. `on_ready` is given the server's URL."""
     if not find_spec("langgraph_runtime_inmem"):
         raise SegueError("The server is not installed. Install Segue with its extra: segue[server].")
@@ -32,8 +39,11 @@ def serve(settings: Settings, host: str, port: int, on_ready: Callable[[str], No
     port = _free_port(host, port)
     asyncio.run(_check_database(settings))
 
+    os.environ.update(_QUIET)
+    from ..sources.library import resolve_sources
     from . import process
 
+    settings.sources = resolve_sources([*settings.sources, *sources])
     folder = Path.cwd()
 
     @contextmanager
@@ -43,8 +53,10 @@ def serve(settings: Settings, host: str, port: int, on_ready: Callable[[str], No
             yield
 
     process.configure(settings, while_serving)
-    os.environ.update(_QUIET)
-    os.environ.setdefault("LOG_LEVEL", "INFO" if os.environ.get("SEGUE_DEBUG") else "CRITICAL")
+    if not os.environ.get("SEGUE_DEBUG"):
+        # The server logs each request, and a traceback for a failure that Segue reports in one line.
+        os.environ["LOG_LEVEL"] = "CRITICAL"
+        logging.disable(logging.INFO)
     # The server raises the signal again once it has stopped, which would skip the clean-up below.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     # It writes a folder of its own wherever it starts and stops, even with persistence off.

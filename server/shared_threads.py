@@ -13,7 +13,7 @@ from langgraph_runtime_inmem.database import connect
 from langgraph_runtime_inmem.ops import Threads
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..client import housekeeping
 from ..client.engine import Engine
@@ -33,18 +33,23 @@ class SharedThreads:
         self._app, self._opened = app, opened
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and (route := _ROUTE.fullmatch(scope["path"])):
-            payload = None
-            if scope["method"] == "POST" and not route[2]:
-                payload = json.loads(await Request(scope, receive).body() or "null")
-            try:
-                with self._opened()[0].database.explaining():
-                    await self._prepare(scope["method"], route[1], route[2], payload)
-            except SegueError as error:
-                status = 409 if isinstance(error, ThreadBusy) else 500
-                return await refusal(status, str(error))(scope, receive, send)
-            if scope["method"] == "POST" and not route[2]:
-                scope, receive = with_body(scope, receive, payload)
+        if not (scope["type"] == "http" and (route := _ROUTE.fullmatch(scope["path"]))):
+            return await self._app(scope, receive, send)
+        method, name, rest = scope["method"], route[1], route[2]
+        try:
+            with self._opened()[0].database.explaining():
+                if method == "POST" and not rest:
+                    payload = json.loads(await Request(scope, receive).body() or "null")
+                    await self._prepare(method, name, rest, payload)
+                    scope, receive = with_body(scope, receive, payload)
+                else:
+                    await self._prepare(method, name, rest, None)
+            if (method, rest) == ("POST", "/copy") and (source := _canonical(name)):
+                return await self._copy(source, scope, receive, send)
+        except SegueError as error:
+            return await refusal(409 if isinstance(error, ThreadBusy) else 500, str(error))(
+                scope, receive, send
+            )
         return await self._app(scope, receive, send)
 
     async def _prepare(self, method: str, name: str | None, rest: str | None, payload: Any) -> None:
@@ -81,6 +86,24 @@ class SharedThreads:
         await rows.load_one(thread_id)
         if await engine.index.exists(thread_id):
             await housekeeping.delete(Runner(engine, thread_id, DEFAULT_SESSION_TYPE))
+
+    async def _copy(self, source: str, scope: Scope, receive: Receive, send: Send) -> None:
+        """The response waits until the copy has given up its name, which belongs to one thread."""
+        engine, held = self._opened()[0], list[Message]()
+
+        async def hold(message: Message) -> None:
+            held.append(message)
+
+        async with engine.writing(source):
+            await self._app(scope, receive, hold)
+        if held[0]["status"] == 200:
+            created = json.loads(b"".join(message.get("body", b"") for message in held))
+            copy = Runner(engine, created["thread_id"], DEFAULT_SESSION_TYPE)
+            if (await copy.load()).values.get("profile", {}).get("name"):
+                with suppress(ThreadBusy):  # An unfinished turn is worth more than a unique name.
+                    await copy.amend(lambda state: {"profile": {**state["profile"], "name": None}})
+        for message in held:
+            await send(message)
 
 
 async def _matches(query: dict[str, Any]) -> list[str]:

@@ -3,6 +3,7 @@
 These rules sit on the graph, so they hold on every route that a server has to it.
 """
 
+import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, nullcontext
 from typing import Any, Self
@@ -20,6 +21,8 @@ from ..utils.errors import InvalidInput, SegueError, ThreadBusy
 from ..utils.format import require_readable
 from ..utils.outcome_index import LOCAL_USER, OutcomeIndex
 from .edits import vetted_command, vetted_edit, vetted_input
+
+log = logging.getLogger(__name__)
 
 Lock = Callable[[str], AbstractAsyncContextManager[None]]
 Saver = Callable[[], BaseCheckpointSaver[Any]]
@@ -69,7 +72,11 @@ class ServedWorkflow(CompiledStateGraph[Any, Any, Any, Any]):
         except InvalidInput:
             raise
         except SegueError as error:
+            log.warning("A run failed: %s", error)
             raise RunFailed(str(error)) from None
+        except Exception as error:
+            log.warning("A run failed with %s. Set SEGUE_DEBUG=1 to see where.", type(error).__name__)
+            raise
 
     async def abulk_update_state(
         self, config: RunnableConfig, supersteps: Sequence[Sequence[StateUpdate]]

@@ -37,6 +37,7 @@ class Server:
             "SEGUE_SEARCH": "off",
             "SEGUE_DETECTORS": "local",
             "LANGGRAPH_CLI_NO_ANALYTICS": "1",
+            "ORT_DISABLE_TELEMETRY": "1",
             "TMPDIR": str(folder),
             **environment,
         }
