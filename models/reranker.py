@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 REPO = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MAX_TOKENS = 256
 # Rename it when the model or the way that its graph is built changes.
-GRAPH_FILE = "reranker-1.onnx"
+GRAPH_FOLDER = "reranker-1"
 
 _loading = threading.Lock()
 
@@ -64,24 +64,31 @@ def _open_session() -> "InferenceSession":
     import onnxruntime
     from huggingface_hub.constants import HF_ASSETS_CACHE
 
-    from .hub import fetch
-
+    folder = Path(HF_ASSETS_CACHE) / "segue" / GRAPH_FOLDER
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    start = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
-    kept = Path(HF_ASSETS_CACHE) / "segue" / GRAPH_FILE
-    with suppress(Exception):  # Missing or damaged; onnxruntime's errors share no narrower base.
-        return start(kept.read_bytes())
+    try:
+        if not folder.is_dir():
+            _build(folder)
+        return onnxruntime.InferenceSession(folder / "graph.onnx", options, ["CPUExecutionProvider"])
+    except ModelError:
+        raise
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise ModelError(f"Cannot use {folder}. Delete it, or make its parent writable.") from error
 
-    from .reranker_graph import build_graph
 
-    graph = build_graph(fetch(REPO, "model.safetensors", "Downloading the passage ranker (91 MB, once)."))
-    with suppress(OSError):
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=kept.parent) as scratch:
-            Path(scratch, GRAPH_FILE).write_bytes(graph)
-            Path(scratch, GRAPH_FILE).replace(kept)
-    return start(graph)
+def _build(folder: Path) -> None:
+    from .hub import fetch
+    from .reranker_graph import write_graph
+
+    weights = fetch(REPO, "model.safetensors", "Downloading the passage ranker (91 MB, once).")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent) as scratch:
+        built = Path(scratch, "built")
+        built.mkdir()
+        write_graph(weights, built / "graph.onnx")
+        with suppress(OSError):  # Another process published its copy first.
+            built.rename(folder)
 
 
 def load_reranker() -> Reranker | None:

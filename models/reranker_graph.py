@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper, save_model
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
@@ -17,8 +17,11 @@ RUNTIME_OPERATORS = "com.microsoft"
 WEIGHT_RANGE = 63
 
 
-def build_graph(path: Path) -> bytes:
-    """A BERT classifier from `tokens` and `segments`, each of shape (1, length), to one logit."""
+def write_graph(path: Path, target: Path) -> None:
+    """A BERT classifier from `tokens` and `segments`, each of shape (1, length), to one logit.
+
+    Its weights go in a file beside it, which ONNX Runtime maps instead of reading: that saves 100 MB.
+    """
     try:
         bert = _Bert(load_file(path))
     except (SafetensorError, OSError) as error:
@@ -35,7 +38,8 @@ def build_graph(path: Path) -> bytes:
         bert.constants,
     )
     operators = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_OPERATORS, 1)]
-    return helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString()
+    model = helper.make_model(graph, opset_imports=operators, ir_version=8)
+    save_model(model, target, save_as_external_data=True, location="weights")
 
 
 class _Bert:
