@@ -22,6 +22,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tables import table
+
 from segue.models.reranker import load_reranker
 from segue.sources import Document
 from segue.sources.evidence import select_evidence
@@ -124,12 +126,6 @@ METHODS = {"Segue": segue, "BM25": plain_bm25, "Snippets": snippets}
 
 def share(outcomes: Sequence[bool]) -> str:
     return f"{statistics.mean(outcomes):.3f} ({sum(outcomes)}/{len(outcomes)})"
-
-
-def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(row) + " |")
-    print()
 
 
 def has_answer(answers: list[str], evidence: Evidence) -> bool:

@@ -25,13 +25,13 @@ _COMMAND = re.compile(rf"/({'|'.join(AGENTS)})(?:\s+(.*))?", re.DOTALL | re.IGNO
 
 async def receive(services: Services, state: Values) -> Update:
     require_readable(state)
-    update: Update = {"messages": [], "events": [], "artifacts": [], **_housekeeping(state)}
+    update: Update = {"events": [], "artifacts": [], **_housekeeping(state)}
     messages: list[AnyMessage] = state["messages"]
     if isinstance(waiting := state.get("project_context"), dict):
         update["project_context"] = {"kept": waiting["kept"]}
         if isinstance(text := waiting["incoming"], str) and (text or not _ends_with_user(messages)):
             update["messages"] = [HumanMessage(text, id=str(uuid4()))]
-    messages = [*messages, *update["messages"]]
+    messages = [*messages, *update.get("messages", [])]
     if not _ends_with_user(messages):
         return {**update, "turn": {"number": 0, **state["turn"], "answered": True}}
 
@@ -44,7 +44,8 @@ async def receive(services: Services, state: Values) -> Update:
         if problem := problem_with(message.text):
             raise InvalidInput(problem)
         chosen = _run_settings(state)
-        update["profile"] = await _profile(services, state, chosen)
+        if (profile := await _profile(services, state, chosen)) != state["profile"]:
+            update["profile"] = profile
         turn["settings"] = chosen.model_dump(
             include={"evidence_only", "auto_suggest", "auto_run"}, exclude_none=True
         )

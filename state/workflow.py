@@ -11,7 +11,7 @@ from .reducers import append_messages, append_records, keep_opening, last_wins
 from .thread import Counters, Profile, Spending, Suggestion, Summary, TurnState
 
 # A delta channel stores each write once, and its whole value at every Nth write. A read replays back to
-# the oldest channel's snapshot, so `receive` writes to all three each turn, if only an empty list.
+# the oldest channel's snapshot, so `receive` writes an empty list to the quiet ones each turn.
 _Transcript = DeltaChannel(append_messages, snapshot_frequency=200)
 _Events = DeltaChannel(append_records, snapshot_frequency=200)
 _Artifacts = DeltaChannel(append_records, snapshot_frequency=100)

@@ -69,6 +69,9 @@ def _set_up(connection: sqlite3.Connection, path: Path) -> None:
         raise StorageError(
             f"The database {path} is in format {version}, from a newer Segue. It is untouched: upgrade Segue."
         )
+    if not version:
+        # A checkpoint is about 3 KB, and would leave a quarter of each default page empty.
+        connection.execute("PRAGMA page_size=16384")
     SqliteSaver(connection).setup()
     SqliteStore(connection).setup()
     if version < SCHEMA_VERSION:

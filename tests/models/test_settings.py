@@ -5,7 +5,8 @@ from segue.utils.settings import DEFAULT_OPENAI_MODEL, load_settings
 
 
 def test_arguments_beat_the_environment_which_beats_dotenv(home, monkeypatch):
-    dotenv = "AGENT_CHECK_INTERVAL=7\nSEGUE_TIMEOUT=7\nexport AGENT_MIN_CONFIDENCE='0.7'\nSEGUE_SOURCES=a b, c\nOTHER=1\n"
+    dotenv = "AGENT_CHECK_INTERVAL=7\nSEGUE_TIMEOUT=7\nexport AGENT_MIN_CONFIDENCE='0.7'\n"
+    dotenv += "SEGUE_SOURCES=a b, c\nOTHER=1\n"
     (home.parent / ".env").write_text(dotenv, encoding="utf-8-sig", newline="\r\n")
     monkeypatch.setenv("SEGUE_TIMEOUT", "8")
     monkeypatch.setenv("AGENT_CHECK_INTERVAL", "8")

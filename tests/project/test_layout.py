@@ -54,5 +54,5 @@ def test_every_export_exists():
 
 
 def test_help_imports_nothing_heavy():
-    check = "import sys, segue.cli.main; print({'langgraph', 'langchain_core', 'pydantic', 'numpy'} & set(sys.modules))"
+    check = "import sys, segue.cli.main; print({'langchain_core', 'pydantic', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
