@@ -1,10 +1,11 @@
-"""`segue research`, `segue critique` and `segue brief`."""
+"""A command for each specialist."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..state.vocabulary import AGENTS, PURPOSE, Agent
 from ..utils.errors import InvalidInput
 from .conversation_commands import read_text
 from .options import Json, Out, SourceOption, ThreadOption, Web, open_segue
@@ -12,11 +13,14 @@ from .options import Json, Out, SourceOption, ThreadOption, Web, open_segue
 app = typer.Typer()
 
 EvidenceOnly = Annotated[bool, typer.Option("--evidence-only", help="Give the passages, with no model call.")]
+Subject = Annotated[
+    str, typer.Argument(help="The question, position or decision. A critique takes a file too.")
+]
 
 
-@app.command()
+@app.command(help=f"{PURPOSE['research'].capitalize()}.")
 def research(
-    text: Annotated[str, typer.Argument(help="The question.")],
+    text: Subject,
     thread: ThreadOption = None,
     source: SourceOption = None,
     web: Web = None,
@@ -24,14 +28,13 @@ def research(
     as_json: Json = False,
     evidence_only: EvidenceOnly = False,
 ) -> None:
-    """Read sources in full and write a report with checked quotes."""
     _run("research", text, thread, source, web, out, as_json, evidence_only)
 
 
-def _add(agent: str, summary: str, subject: str) -> None:
-    @app.command(agent, help=summary)
+def _add_command(agent: Agent) -> None:
+    @app.command(agent, help=f"{PURPOSE[agent].capitalize()}.")
     def command(
-        text: str = typer.Argument(help=subject),
+        text: Subject,
         thread: ThreadOption = None,
         source: SourceOption = None,
         web: Web = None,
@@ -41,8 +44,9 @@ def _add(agent: str, summary: str, subject: str) -> None:
         _run(agent, text, thread, source, web, out, as_json, False)
 
 
-_add("critique", "Test a position or a file: assumptions, risks and cheap tests.", "The position, or a file.")
-_add("brief", "Write a decision record.", "The decision to make.")
+for _agent in AGENTS:
+    if _agent != "research":
+        _add_command(_agent)
 
 
 def _run(

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..state.messages import say
-from ..state.specialists import PURPOSE
 from ..state.text import inline
 from ..state.thread import Suggestion, Update, subject_of
+from ..state.vocabulary import PURPOSE
 
 
 def describe_changes(changes: Mapping[str, Any]) -> str:
