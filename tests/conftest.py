@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from fake_openai import FakeOpenAI
 from hypothesis import settings
 from scripted import ScriptedModel
 
@@ -50,6 +51,14 @@ def backend(request, home, monkeypatch):
 @pytest.fixture
 def model():
     return ScriptedModel(default="An answer.")
+
+
+@pytest.fixture
+def fake(monkeypatch):
+    with FakeOpenAI() as fake:
+        for name, value in fake.environment.items():
+            monkeypatch.setenv(name, value)
+        yield fake
 
 
 @pytest.fixture

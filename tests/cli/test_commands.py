@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
-from fake_openai import REPLY, FakeOpenAI, Status
+from fake_openai import REPLY, Status
 from talk import OPENING
 
 from segue.cli.main import main
@@ -25,14 +25,6 @@ class Result:
     def json(self):
         assert self.code == 0, self.err
         return json.loads(self.out)
-
-
-@pytest.fixture
-def fake(monkeypatch):
-    with FakeOpenAI() as fake:
-        for name, value in fake.environment.items():
-            monkeypatch.setenv(name, value)
-        yield fake
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from fake_openai import REPLY, BadJson, Cut, FakeOpenAI, Hang, Refusal, Status
+from fake_openai import REPLY, BadJson, Cut, Hang, Refusal, Status
 from langchain_core.messages import HumanMessage
 from pydantic import BaseModel
 from talk import OPENING
@@ -17,11 +17,10 @@ KEY = "hunter2-not-a-real-key"
 
 
 @pytest.fixture
-def fake(monkeypatch):
-    with FakeOpenAI() as fake:
-        for name, value in {**fake.environment, "OPENAI_API_KEY": KEY, "SEGUE_MAX_RETRIES": "1"}.items():
-            monkeypatch.setenv(name, value)
-        yield fake
+def fake(fake, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("SEGUE_MAX_RETRIES", "1")
+    return fake
 
 
 def ask(thread, streamed):
