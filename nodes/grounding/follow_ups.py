@@ -17,8 +17,8 @@ from .earlier import recalled, trusted
 from .extracts import digest
 from .markdown import check_markdown
 from .report import cited_in, compose, place, renumber, take_apart
+from .reshape import as_bullets, shorten
 from .sentences import plain, sentences
-from .shorten import shorten
 from .writing import MATERIAL_ONLY, UNUSABLE, Prompt, Written, clipped, latest, numbered, sections, write_text
 
 ANSWER = f"""Answer the question from the document and its passages alone, in a few sentences. Keep their
@@ -31,6 +31,11 @@ marks in brackets. Reply with the new Markdown only, without a title or a list o
 
 # A shorter version is at most this share of the original, and is cut to the smaller one if it isn't.
 _SHORTER, _CUT_TO = 0.8, 0.6
+_BULLETS = re.compile(r"\bbullet|\b(?:as|into|it) a list\b", re.IGNORECASE)
+_NOT_BULLETS = re.compile(
+    r"\b(?:no|not|without|instead of|remove|drop|fewer)\b|prose|paragraph|table", re.IGNORECASE
+)
+_LOOK_FURTHER = "Ask for research on it to look further."
 # Words that ask about the artifact itself, which it need not contain.
 _ASKING = frozenset(
     terms(
@@ -67,9 +72,7 @@ async def answer_from(
         )
 
     written = await _write(services, prompt, 160)
-    uncovered = (
-        f"The {draft['kind']} and its quotes don't cover that. Ask for research on it to look further."
-    )
+    uncovered = f"The {draft['kind']} and its quotes don't cover that. {_LOOK_FURTHER}"
     if written.value is None:
         return f"{written.problem} The {draft['kind']} in short: {inline(draft['summary'], 400)}"
     if re.search(r"NOT[ _]COVERED|^\W*(?i:not covered)", written.value):
@@ -84,6 +87,7 @@ async def answer_from(
     if not answer:
         return uncovered
     if absent := _absent(query, draft):
+        answer = answer if checker.supported or standard != "sourced" else _LOOK_FURTHER
         answer = f"The {draft['kind']} and its quotes don't mention {absent}.\n\n{answer}"
     elif standard == "sourced" and not checker.supported:
         answer = f"The report's quotes don't cover this, so what follows is the model's own view.\n\n{answer}"
@@ -93,31 +97,51 @@ async def answer_from(
 
 async def revise(services: Services, draft: Draft, instruction: str) -> Draft:
     old, partial, notes = take_apart(draft)
-    passages, shorter = draft["citations"], await asks_for_shorter(instruction)
-    shown: list[str] = []
-
-    def prompt(room: int) -> tuple[str, str]:
-        fitted = old if len(old) <= room * 0.8 else shorten(old, int(room * 0.8))
-        shown.append(fitted)
-        return REVISE, sections(
-            room, ("Document", clipped(fitted), 8), ("Instruction", clipped(instruction), 1)
-        )
-
-    written = await _write(services, prompt, 200 if shorter else 400)
-    checker = Checker(passages, subject=draft["title"], given="\n".join([*trusted(old), instruction]))
-    body = await blocking(check_markdown, checker, _still_doubted(written.value or "", old), _standard(draft))
-    usable = bool(checker.supported) if draft["kind"] == "research" else _is_about(body, old)
-    if shorter:
-        body = body if usable and len(body) <= _SHORTER * len(old) else shorten(old, int(_CUT_TO * len(old)))
-    elif not usable:
-        body, partial = old, f"{written.problem or UNUSABLE} The text is unchanged."
-    elif written.problem or shown[-1] != old:
-        partial = written.problem or "The model could take in only part of the earlier version."
-    keep = [] if shorter else passages
+    shorter = await asks_for_shorter(instruction)
+    bullets = bool(_BULLETS.search(instruction)) and not _NOT_BULLETS.search(instruction)
+    in_code = shorter or bullets
+    # Asked for either, the embedded model takes a minute to copy the text out.
+    rewritten = (
+        Written[str](None)
+        if in_code and services.llm.embedded
+        else await _rewritten(services, draft, old, instruction)
+    )
+    body = rewritten.value or old
+    if shorter and len(body) > _SHORTER * len(old):
+        body = shorten(old, int(_CUT_TO * len(old)))
+    elif rewritten.value and rewritten.problem:
+        partial = rewritten.problem
+    if bullets:
+        body = as_bullets(body)
+    if body == old and not in_code:
+        partial = f"{rewritten.problem or 'The model did not follow the instruction.'} The text is unchanged."
+    passages = draft["citations"]
     return compose(
         draft["kind"], draft["title"], draft["summary"], body, passages,
-        notes=notes, partial=partial, keep=keep, excerpts=shorter,
+        notes=notes, partial=partial, keep=[] if shorter else passages, excerpts=shorter,
     )  # fmt: skip
+
+
+async def _rewritten(services: Services, draft: Draft, old: str, instruction: str) -> Written[str]:
+    shown = old
+
+    def prompt(room: int) -> tuple[str, str]:
+        nonlocal shown
+        shown = old if len(old) <= room * 0.8 else shorten(old, int(room * 0.8))
+        return REVISE, sections(
+            room, ("Document", clipped(shown), 8), ("Instruction", clipped(instruction), 1)
+        )
+
+    written = await _write(services, prompt, 400)
+    checker = Checker(
+        draft["citations"], subject=draft["title"], given="\n".join([*trusted(old), instruction])
+    )
+    body = await blocking(check_markdown, checker, _still_doubted(written.value or "", old), _standard(draft))
+    if not (checker.supported if draft["kind"] == "research" else _is_about(body, old)):
+        return Written(None, written.problem or UNUSABLE)
+    return Written(
+        body, written.problem or ("" if shown == old else "The model took in only part of the text.")
+    )
 
 
 async def _write(services: Services, prompt: Prompt, max_tokens: int) -> Written[str]:

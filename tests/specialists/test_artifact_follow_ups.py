@@ -37,6 +37,15 @@ async def test_shorter_is_shorter_whatever_the_model_does(reply):
     assert source_of(new, "Vault encrypts volumes with AES-256 and a data key.") == "encryption.md"
 
 
+@pytest.mark.parametrize("embedded", [False, True])
+async def test_bullets_come_out_as_bullets_even_if_the_model_copies_the_text(embedded):
+    text = "The data key is never stored in plaintext. Snapshots are encrypted with the same key."
+    services, _ = services_with(*([] if embedded else [text]), embedded=embedded)
+    new = await revise(services, report(text), "as bullets")
+    assert "- The data key is never stored in plaintext. [1]\n- Snapshots are" in new["markdown"]
+    assert not new["partial"]
+
+
 async def test_a_rewrite_is_verified_again_and_renumbered():
     reply = (
         "| Subject | Fact |\n|---|---|\n| Snapshots | They are encrypted with the same key [2] |\n"
@@ -56,8 +65,9 @@ async def test_a_rewrite_cannot_clear_an_unverified_mark():
     assert "Auditors love this design. *(unverified)*" in new["markdown"]
 
 
-async def test_a_failed_rewrite_says_that_nothing_changed():
-    new = await revise(services_with("I'd rather not.")[0], report(), "as a table")
+@pytest.mark.parametrize("reply", ["I'd rather not.", REPORT])
+async def test_a_failed_rewrite_says_that_nothing_changed(reply):
+    new = await revise(services_with(reply)[0], report(), "as a table")
     assert new["partial"]
     assert "unchanged" in new["markdown"]
 

@@ -1,4 +1,4 @@
-"""Shortens a checked body in code, by leaving out whole sentences."""
+"""The two commonest revisions of a checked body, done in code so that they work with any model."""
 
 import re
 from itertools import groupby
@@ -25,6 +25,17 @@ def shorten(body: str, length: int) -> str:
     return _joined(pieces)
 
 
+def as_bullets(body: str) -> str:
+    """Each sentence of a paragraph becomes an item. Lists, tables and code stay as they are."""
+
+    def items(match: re.Match[str]) -> str:
+        if not match["paragraph"] or LIST_MARKER.match(match[0]):
+            return match[0]
+        return "\n".join(f"- {sentence}" for sentence in sentences(match[0]))
+
+    return re.sub(rf"{FENCED.pattern}|^(?P<paragraph>[^#|\n].*)", items, body, flags=re.MULTILINE)
+
+
 def _pieces(lines: list[str]) -> list[_Piece]:
     pieces: list[_Piece] = []
     position, opened = 0, False
@@ -35,8 +46,9 @@ def _pieces(lines: list[str]) -> list[_Piece]:
             continue
         marker = match[0] if (match := LIST_MARKER.match(line)) else ""
         position += 1
+        leads = not opened
         for index, sentence in enumerate([line] if line.startswith("|") else sentences(line)):
-            rank = position + 1.5 * index if opened else 0
+            rank = 0.6 * index if leads else position + 1.5 * index
             pieces.append(_Piece(number, sentence if index else marker + sentence, rank))
             opened = opened or not sentence.startswith("**Status")
     return pieces
