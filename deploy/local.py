@@ -16,6 +16,7 @@ import socket
 import subprocess
 import sys
 import time
+import zlib
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,8 @@ AS_POSTGRES: dict[str, Any] = (
 CACHE = Path("/var/cache" if ACCOUNT else os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 TOOLS = CACHE / "segue-team" / "tools"
 BIN = TOOLS / "bin"
+# One for each checkout, since Segue is installed as a link to it.
+VENV = TOOLS.parent / f"venv-{zlib.crc32(bytes(ROOT)):08x}"
 
 
 def run(*command: str | Path, **options: Any) -> None:
@@ -51,12 +54,14 @@ def install_tools() -> None:
         (TOOLS / "complete").touch()
 
 
-def install_aegra(folder: Path) -> None:
-    """In the state folder, since it points at this checkout. From uv's cache that takes seconds."""
-    if not folder.exists():
-        run(BIN / "uv", "venv", "--python", BIN / "python", folder)
-    wanted = ("-r", ROOT / "deploy" / "requirements.txt", "-e", f"{ROOT}[postgres]")
-    run(BIN / "uv", "pip", "install", "--python", folder, *wanted)
+def install_aegra() -> None:
+    requirements, record = ROOT / "deploy" / "requirements.txt", VENV / "installed"
+    wanted = requirements.read_text() + (ROOT / "pyproject.toml").read_text()
+    if not record.exists() or record.read_text() != wanted:
+        print(f"Installing Aegra and Segue into {VENV}", file=sys.stderr)
+        run(BIN / "uv", "venv", "--allow-existing", "--python", BIN / "python", VENV)
+        run(BIN / "uv", "pip", "install", "--python", VENV, "-r", requirements, "-e", f"{ROOT}[postgres]")
+        record.write_text(wanted)
 
 
 def free_ports() -> dict[str, int]:
@@ -84,7 +89,7 @@ class Stack:
         return {
             "TEAM_POSTGRES_URL": self.postgres_url("postgres"),
             "TEAM_URLS": ",".join(f"http://127.0.0.1:{self.ports[name]}" for name in SERVICES[2:]),
-            "TEAM_TOKENS": self.tokens,
+            "TEAM_TOKENS": os.environ.get("SEGUE_TOKENS", self.tokens),
         }
 
     def start(self, name: str) -> None:
@@ -101,15 +106,14 @@ class Stack:
             self._spawn(name, [BIN / "redis-server", config], {"cwd": self.folder})
         else:
             environment = {
-                **os.environ,
                 "AEGRA_CONFIG": str(ROOT / "deploy" / "aegra.json"),
-                "DATABASE_URL": self.postgres_url("postgres"),
-                "SEGUE_DATABASE_URL": self.postgres_url("postgres"),
                 "SEGUE_TOKENS": self.tokens,
+                **os.environ,
+                "DATABASE_URL": self.postgres_url("postgres"),
                 "REDIS_BROKER_ENABLED": "true",
                 "REDIS_URL": f"redis://:{self.password}@127.0.0.1:{self.ports['redis']}/0",
             }
-            server = [self.folder / "venv/bin/uvicorn", "aegra_api.main:app", "--host", "127.0.0.1"]
+            server = [VENV / "bin" / "uvicorn", "aegra_api.main:app", "--host", "127.0.0.1"]
             self._spawn(name, [*server, "--port", port], {"cwd": self.folder, "env": environment})
 
     def stop(self, name: str) -> None:
@@ -188,7 +192,7 @@ def main() -> None:
         return
     install_tools()
     if names[-1].startswith("aegra"):
-        install_aegra(stack.folder / "venv")
+        install_aegra()
     # One at a time: Aegra's first start creates tables, and two such starts can collide.
     for name in names:
         stack.start(name)
