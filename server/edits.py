@@ -62,6 +62,9 @@ def vetted_command(command: Command[Any], base: StateSnapshot) -> Command[Any]:
     targets = command.goto if isinstance(command.goto, list | tuple) else [command.goto]
     if not all(isinstance(target, str | None) for target in targets):
         raise InvalidInput("A goto cannot bring its own state on this server. Give a step's name alone.")
+    if command.resume is not None and not base.tasks:
+        # LangGraph would drop it and report success.
+        raise InvalidInput("The thread is not paused, so there is nothing to resume. Send a message.")
     update = command.update
     if isinstance(update, list) and all(isinstance(pair, tuple) for pair in update):
         update = dict(update)

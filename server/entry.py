@@ -29,7 +29,7 @@ async def checkpointer() -> AsyncIterator[BaseCheckpointSaver[Any]]:
     """The server opens this first and closes it last, so everything else here shares its database."""
     global _engine, _rows
     async with open_database(_settings) as database:
-        _engine = Engine(_settings, database, {})
+        _engine = Engine(_settings, database, {"confined": True})
         _rows = ThreadRows(database, segue)
         yield database.saver
 

@@ -36,6 +36,9 @@ class SharedThreads:
         if not (scope["type"] == "http" and (route := _ROUTE.fullmatch(scope["path"]))):
             return await self._app(scope, receive, send)
         method, name, rest = scope["method"], route[1], route[2]
+        if method == "DELETE" and (rest or "").startswith("/runs/"):
+            reason = "A run's steps are part of its thread's transcript. Fork or delete the thread instead."
+            return await refusal(422, reason)(scope, receive, send)
         try:
             with self._opened()[0].database.explaining():
                 if method == "POST" and not rest:

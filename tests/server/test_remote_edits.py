@@ -106,6 +106,12 @@ async def test_input_cannot_approve(paused, model):
     assert not model.prompts
 
 
+async def test_a_resume_with_no_pause_is_refused(paused):
+    assert is_approved(await paused.run(Command(resume="approve")))
+    with pytest.raises(InvalidInput, match="not paused"):
+        await paused.run(Command(resume="yes"))
+
+
 async def test_a_specialists_assignment_cannot_be_edited(researched, tmp_path):
     task = next(
         task for state in await researched.history() for task in state.tasks if task.name == "research"
