@@ -1,5 +1,6 @@
 """Segue: a thinking partner for a software project that lasts days."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from .utils.errors import SegueError, ThreadBusy, ThreadNotFound
     from .utils.storage import aopen_checkpointer, open_checkpointer
     from .utils.thread_manager import ThreadManager
+
+# ONNX Runtime reports usage to its maker unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = [
     "AsyncSegue",
