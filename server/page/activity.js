@@ -2,7 +2,7 @@
 
 import { h, reconcile } from "./dom.js";
 import { prose } from "./markdown.js";
-import { AGENTS, label } from "./vocabulary.js";
+import { AGENTS, headline, label } from "./vocabulary.js";
 
 /** The `started` event of the specialist that is at work. */
 export function specialistAtWork({ run, values }) {
@@ -38,7 +38,7 @@ function progressCard({ agent, data }, conversation) {
     "section.card.working",
     { "data-agent": agent, "aria-label": `${label(agent)} in progress` },
     h("p.eyebrow", {}, `${label(agent)} in progress`),
-    h("h2", {}, data.subject),
+    h("h2", {}, headline(data.subject)),
     h("ol.steps"),
     h("div.actions", {}, h("button", { onclick: () => conversation.cancel() }, `Cancel ${agent}`)),
   );

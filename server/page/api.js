@@ -44,8 +44,18 @@ async function refusal(response) {
 const json = async (path, options) => (await request(path, options)).json().catch(unreachable);
 const threadPath = (id) => `/threads/${encodeURIComponent(id)}`;
 
-export function searchThreads(filter) {
-  return json("/threads/search", { body: { sort_by: "updated_at", sort_order: "desc", ...filter } });
+// Without this, every poll would bring every transcript. Aegra refuses it, and never lists values.
+let select = ["thread_id", "updated_at", "status"];
+
+export async function searchThreads(filter) {
+  const body = { sort_by: "updated_at", sort_order: "desc", select, ...filter };
+  try {
+    return await json("/threads/search", { body });
+  } catch (error) {
+    if (error.status !== 422 || !body.select) throw error;
+    select = undefined;
+    return searchThreads(filter);
+  }
 }
 
 export async function createThread() {

@@ -32,7 +32,7 @@ export function artifactCard(artifact, conversation) {
     ),
     prose(body, artifact.citations, openQuote),
     artifact.citations.length && sourceList(artifact.citations),
-    notes && h("div.notes", {}, prose(notes)),
+    notes && h("details.trail.notes", { open: true }, h("summary", {}, "Notes"), prose(notes)),
     steps.length &&
       h(
         "details.trail",

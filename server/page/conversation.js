@@ -135,9 +135,9 @@ export class Conversation extends EventTarget {
     if (id !== this.run?.id || !id) this.run = id ? newRun(id) : null;
     [this.loaded, this.offline, this.missing] = [true, false, false];
 
+    this.draft.settle(this.values.messages);
     const posted = this.draft.posted;
-    if (this.values.messages.some((message) => message.id === posted?.id)) this.draft.delivered();
-    else if (posted && id) this.values = withUpdate(this.values, { messages: [{ ...posted, type: "human" }] });
+    if (posted && id) this.values = withUpdate(this.values, { messages: [{ ...posted, type: "human" }] });
     else if (posted) {
       this.draft.takeBack();
       this.problem ||= "That was not sent. Try again.";

@@ -35,8 +35,12 @@ export class Draft {
     return posted;
   }
 
-  delivered() {
-    this.#save({ posted: null });
+  /** Forgets whatever the thread turns out to hold. */
+  settle(messages) {
+    const { posted, returned, text } = this.#saved;
+    const arrived = (sent) => sent && messages.some(({ id }) => id === sent.id);
+    if (arrived(posted)) this.#save({ posted: null });
+    if (arrived(returned)) this.#save({ returned: null, text: text === returned.content ? "" : text });
   }
 
   takeBack() {

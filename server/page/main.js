@@ -6,11 +6,16 @@ import { showContext } from "./context.js";
 import { Conversation } from "./conversation.js";
 import { byId, setText } from "./dom.js";
 import { takeTokenFromAddress } from "./sign-in.js";
-import { handleOf, textOf, titleOf } from "./state.js";
+import { handleOf, statusOf, titleOf } from "./state.js";
 import { lengthenList, loadThreads, showThreads } from "./thread-list.js";
 import { showTranscript } from "./transcript.js";
 
 const POLL_MS = 3000;
+const ENDINGS = {
+  awaiting_review: "The context awaits your review.",
+  awaiting_confirmation: "Segue has replied, and suggests a specialist.",
+  ready: "Segue has replied.",
+};
 
 let conversation = null;
 let listOffline = false;
@@ -57,10 +62,9 @@ function draw() {
   for (const button of document.querySelectorAll(".acts, #send")) button.setAttribute("aria-disabled", busy);
   if (!focused.isConnected || focused.hidden) recoverFocus(focused);
 
-  if (run) setText(byId("announcer"), run.steps.at(-1) ?? "Working");
+  if (run) setText(byId("announcer"), run.steps.length ? `Step ${run.steps.length}: ${run.steps.at(-1)}` : "Working");
   else if (wasRunning) {
-    const last = values.messages.at(-1);
-    setText(byId("announcer"), last?.type === "ai" ? textOf(last).slice(0, 1000) : "The turn has not finished.");
+    setText(byId("announcer"), conversation.unfinished ? "Stopped before the end." : ENDINGS[statusOf(values)]);
     poll();
   }
   wasRunning = Boolean(run);
@@ -98,7 +102,9 @@ async function keepPolling() {
 
 addEventListener("hashchange", openFromAddress);
 document.addEventListener("visibilitychange", () => document.hidden || poll());
-byId("sidebar").onclick = ({ target }) => target.closest("a") && byId("sidebar").togglePopover(false);
+byId("sidebar").onclick = ({ target }) => {
+  if (target.closest("a")) byId("sidebar").togglePopover(false);
+};
 byId("older").onclick = () => {
   lengthenList();
   poll();

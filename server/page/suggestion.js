@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { marksOf } from "./state.js";
-import { label } from "./vocabulary.js";
+import { PURPOSE, headline, label } from "./vocabulary.js";
 
 const OUTCOMES = { confirmed: "accepted", declined: "declined", ignored: "passed over" };
 
@@ -25,8 +25,15 @@ export function suggestionCard(conversation) {
       `Suggested: ${agent}`,
       h("span.confidence", {}, h("meter", { value: percent, max: 100, "aria-hidden": "true" }), `${percent}% confidence`),
     ),
-    h("h2", {}, subjectOf(inflection)),
-    h("dl.rows", {}, row("Why", inflection.reasoning), row("Looks in", places.join(", ")), row("Skills", skills.join(", "))),
+    h("h2", {}, headline(subjectOf(inflection))),
+    h(
+      "dl.rows",
+      {},
+      row("Why", inflection.reasoning),
+      row("It would", `${headline(PURPOSE[agent])}.`),
+      row("Looks in", places.join(", ")),
+      row("Skills", skills.join(", ")),
+    ),
     h(
       "div.actions",
       {},

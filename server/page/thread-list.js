@@ -33,11 +33,11 @@ export function lengthenList() {
 async function rowOf(thread) {
   const stamp = `${thread.updated_at} ${thread.status}`;
   if (rows.get(thread.thread_id)?.stamp === stamp) return rows.get(thread.thread_id);
-  const values = titleOf(thread.values ?? {}) ? thread.values : await valuesOf(thread.thread_id);
+  const values = await valuesOf(thread.thread_id);
   return { ...summary(values), id: thread.thread_id, updated: thread.updated_at, busy: thread.status === "busy", stamp };
 }
 
-/** Some servers list threads without their values. One that can't be read must not hide the others. */
+/** A thread that can't be read must not hide the others. */
 async function valuesOf(id) {
   try {
     return (await api.getState(id)).values ?? {};

@@ -16,13 +16,21 @@ const root = byId("transcript");
 const scroller = byId("scroller");
 let shown = null;
 let lastSent = null;
+let height = 0;
+
+const isAtTheEnd = (visible) => scroller.scrollHeight - scroller.scrollTop - visible < NEAR_THE_END_PX;
+
+// A growing message box or a phone's keyboard must not cover the latest message.
+new ResizeObserver(() => {
+  if (scroller.clientHeight < height && isAtTheEnd(height)) scroller.scrollTop = scroller.scrollHeight;
+  height = scroller.clientHeight;
+}).observe(scroller);
 
 export function showTranscript(conversation) {
   const { values, run, unfinished } = conversation;
   if (shown !== conversation) root.replaceChildren();
   const sent = values.messages.findLast((message) => message.type === "human")?.id;
-  const gap = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight;
-  const follows = !root.firstChild || sent !== lastSent || gap < NEAR_THE_END_PX;
+  const follows = !root.firstChild || sent !== lastSent || isAtTheEnd(scroller.clientHeight);
   const known = new Set(root.querySelectorAll(".artifact"));
   [shown, lastSent] = [conversation, sent];
 
