@@ -23,12 +23,16 @@ export function activity(conversation) {
     return [["reply", run.reply.text], () => turn(prose(run.reply.text))];
   }
   if (run) return ["thinking", () => turn(h("p.thinking", {}, "Thinking…"))];
-  return unfinished && !offline ? [["stopped", conversation.id, unfinished], () => stopped(conversation)] : null;
+  return unfinished && !offline ? [["stopped", unfinished], () => stopped(conversation)] : null;
 }
 
 export function showSteps(root, run) {
   const list = root.querySelector(".working .steps");
-  if (list) reconcile(list, run.steps.map((step, index) => [[index, step], () => h("li", {}, step)]));
+  if (list)
+    reconcile(
+      list,
+      run.steps.map((step, index) => [[index, step], () => h("li", {}, step)]),
+    );
 }
 
 const turn = (content) => h("article.turn.ai.live", {}, content);

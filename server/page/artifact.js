@@ -27,7 +27,7 @@ export function artifactCard(artifact, conversation) {
       "summary",
       {},
       h("span.eyebrow", {}, label(artifact.kind), h("span.aside", {}, facts.filter(Boolean).join(" · "))),
-      h("h2", {}, artifact.title),
+      h("h2", {}, artifact.title.replace(`${label(artifact.kind)}: `, "")),
       h("span.gist", {}, artifact.summary),
     ),
     prose(body, artifact.citations, openQuote),
@@ -38,7 +38,11 @@ export function artifactCard(artifact, conversation) {
         "details.trail",
         {},
         h("summary", {}, `How it got here: ${count(steps.length, "step")}`),
-        h("ol.steps", {}, steps.map((step) => h("li", {}, step))),
+        h(
+          "ol.steps",
+          {},
+          steps.map((step) => h("li", {}, step)),
+        ),
       ),
     h(
       "footer",

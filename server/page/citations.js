@@ -3,10 +3,12 @@
 import { h, openSheet } from "./dom.js";
 
 const isWeb = (source) => /^https?:\/\//i.test(source);
-const shortName = (source) => (isWeb(source) ? source.replace(/^\w+:\/\/(www\.)?/, "") : source.split(/[\\/]/).pop());
+const shortName = (source) =>
+  isWeb(source) ? source.replace(/^\w+:\/\/(www\.)?/, "") : source.split(/[\\/]/).pop();
 
 export function openQuote({ source, location, quote }, number) {
-  const link = isWeb(source) && h("a", { href: source, target: "_blank", rel: "noopener noreferrer" }, source);
+  const link =
+    isWeb(source) && h("a", { href: source, target: "_blank", rel: "noopener noreferrer" }, source);
   openSheet(
     `Citation ${number}`,
     h("blockquote.quote", {}, quote),
@@ -23,5 +25,9 @@ export function sourceList(citations) {
       h("b", {}, shortName(citation.source)),
       h("span.location", {}, citation.location),
     );
-  return h("ol.sources", { "aria-label": "Sources" }, citations.map((each, index) => h("li", {}, row(each, index))));
+  return h(
+    "ol.sources",
+    { "aria-label": "Sources" },
+    citations.map((each, index) => h("li", {}, row(each, index))),
+  );
 }

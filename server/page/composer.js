@@ -6,6 +6,7 @@ import { statusOf } from "./state.js";
 import { AGENTS } from "./vocabulary.js";
 
 const MAX_MESSAGE_CHARS = 200_000;
+const TOO_LONG = `That is over the limit of ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters. Shorten it.`;
 const PROMPTS = {
   awaiting_review: "Approve, or say what to change",
   awaiting_confirmation: "Say yes or no, ask about it, or carry on",
@@ -62,7 +63,7 @@ form.onsubmit = (event) => {
   event.preventDefault();
   const text = box.value.trim();
   if (text.length > MAX_MESSAGE_CHARS && [...text].length > MAX_MESSAGE_CHARS) {
-    conversation.problem = `A message can have ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters. Shorten this one, or save it as a file among the sources.`;
+    conversation.problem = TOO_LONG;
   } else if (text) {
     // A typed approval, like the button, is for the version on screen and no later one.
     const { values } = conversation;

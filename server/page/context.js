@@ -7,7 +7,8 @@ import { CONTEXT_VALUES, label } from "./vocabulary.js";
 const FIELDS = Object.keys(CONTEXT_VALUES);
 
 export function contextLine(context) {
-  const fact = (name, value) => h(`div.${name}`, {}, h("dt", {}, label(name)), h("dd", { title: value }, value));
+  const fact = (name, value) =>
+    h(`div.${name}`, {}, h("dt", {}, label(name)), h("dd", { title: value }, value));
   return h(
     "dl.facts",
     {},
@@ -21,12 +22,12 @@ export function showContext(conversation) {
   const approved = statusOf(conversation.values) !== "awaiting_review";
   const onclick = () => conversation.busy || openCorrection(conversation, context);
   const parts = [
-    [approved, () => (approved ? h("span.badge.good", {}, "Approved") : h("span.badge.waiting", {}, "In review"))],
+    [approved, () => (approved ? h("span.badge", {}, "Approved") : h("span.badge.waiting", {}, "In review"))],
     [context, () => contextLine(context)],
   ];
   if (approved) {
     const draw = () => h("button.quiet.acts", { "aria-label": "Edit the context", onclick }, "Edit");
-    parts.push([["edit", conversation.id, context], draw]);
+    parts.push([["edit", context], draw]);
   }
   reconcile(byId("context"), context ? parts : []);
 }
@@ -36,8 +37,10 @@ export function reviewCard(conversation) {
   const marks = { context_version: conversation.values.context_version };
   const submit = h("button.primary.acts", {}, "Approve");
   const undo = h("button.quiet", { type: "reset", hidden: true }, "Undo");
-  const form = contextForm(context, [submit, undo, h("span.aside", {}, "or reply in your own words")], (changes) =>
-    conversation.send(changes ? `refine: ${changes}` : "approve", { marks }),
+  const form = contextForm(
+    context,
+    [submit, undo, h("span.aside", {}, "or reply in your own words")],
+    (changes) => conversation.send(changes ? `refine: ${changes}` : "approve", { marks }),
   );
   const offer = (edited) => {
     submit.textContent = edited ? "Apply changes" : "Approve";
@@ -71,7 +74,9 @@ function contextForm(context, actions, submit) {
     h(
       "select",
       { name: field, "aria-label": label(field) },
-      CONTEXT_VALUES[field].map((value) => h("option", { value, selected: value === context[field] }, label(value))),
+      CONTEXT_VALUES[field].map((value) =>
+        h("option", { value, selected: value === context[field] }, label(value)),
+      ),
     );
   const entities = h("input", {
     name: "entities",
@@ -98,7 +103,12 @@ function contextForm(context, actions, submit) {
 
 /** The edited fields as `domain=web, entities=a, b`, which the graph applies with no model call. */
 function changesIn(form, context) {
-  const terms = (text) => text.split(",").map((term) => term.trim()).filter(Boolean).join(", ");
+  const terms = (text) =>
+    text
+      .split(",")
+      .map((term) => term.trim())
+      .filter(Boolean)
+      .join(", ");
   const before = { ...context, entities: terms(context.entities.join(",")) };
   const now = { ...Object.fromEntries(new FormData(form)), entities: terms(form.elements.entities.value) };
   return Object.entries(now)

@@ -8,7 +8,7 @@ const REJOIN_MS = 150;
 
 export class Conversation extends EventTarget {
   values = EMPTY;
-  /** The run in progress: `{id, reply, steps}`. */
+  /** The run in progress: `{id, reply, steps, lastEvent, cancelled, error}`. */
   run = null;
   unfinished = null;
   problem = "";
@@ -77,7 +77,6 @@ export class Conversation extends EventTarget {
         this.dispatchEvent(new Event("created"));
       }
       run.id = await api.startRun(this.id, message);
-      this.run = run;
       if (run.cancelled) await this.cancel();
       await this.#follow();
     });
@@ -157,7 +156,12 @@ export class Conversation extends EventTarget {
 
   async #follow() {
     const run = this.run;
-    for await (const { type, id, data } of api.runEvents(this.id, run.id, run.lastEvent, this.#closed.signal)) {
+    for await (const { type, id, data } of api.runEvents(
+      this.id,
+      run.id,
+      run.lastEvent,
+      this.#closed.signal,
+    )) {
       run.lastEvent = id ?? run.lastEvent;
       if (type === "updates") this.#takeUpdates(data);
       else if (type === "messages" && data[0].type === "AIMessageChunk") takeToken(run, data[0]);

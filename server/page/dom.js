@@ -2,7 +2,7 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/** `h("p.note", {title: "…", onclick}, "text", child)`. Attributes and children that are false or null are left out. */
+/** `h("p.note", {title: "…", onclick}, "text", child)`. False and null attributes and children are left out. */
 export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);

@@ -62,9 +62,16 @@ function draw() {
   for (const button of document.querySelectorAll(".acts, #send")) button.setAttribute("aria-disabled", busy);
   if (!focused.isConnected || focused.hidden) recoverFocus(focused);
 
-  if (run) setText(byId("announcer"), run.steps.length ? `Step ${run.steps.length}: ${run.steps.at(-1)}` : "Working");
+  if (run)
+    setText(
+      byId("announcer"),
+      run.steps.length ? `Step ${run.steps.length}: ${run.steps.at(-1)}` : "Working",
+    );
   else if (wasRunning) {
-    setText(byId("announcer"), conversation.unfinished ? "Stopped before the end." : ENDINGS[statusOf(values)]);
+    setText(
+      byId("announcer"),
+      conversation.unfinished ? "Stopped before the end." : ENDINGS[statusOf(values)],
+    );
     poll();
   }
   wasRunning = Boolean(run);

@@ -13,7 +13,8 @@ rules.image = (tokens, index) => parser.utils.escapeHtml(`[image: ${tokens[index
 parser.core.ruler.push("fit_page", ({ tokens }) => {
   for (const token of tokens) {
     // The page's own headings come first in its outline.
-    if (token.type.startsWith("heading_")) token.tag = `h${Math.min(Math.max(Number(token.tag[1]), 2) + 1, 6)}`;
+    if (token.type.startsWith("heading_"))
+      token.tag = `h${Math.min(Math.max(Number(token.tag[1]), 2) + 1, 6)}`;
     // A table's alignment comes as an inline style, which the content security policy forbids.
     const alignment = token.attrGet("style")?.replace("text-align:", "");
     if (alignment) token.attrs = [["class", alignment]];

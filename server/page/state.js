@@ -5,7 +5,9 @@ const RECORDS = ["messages", "events", "artifacts"];
 export const EMPTY = { messages: [], events: [], artifacts: [] };
 
 export const newId = () =>
-  Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16).padStart(8, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16).padStart(8, "0")).join(
+    "",
+  );
 
 /** Folds in one step's update. Records merge by id, so a replayed stream changes nothing. */
 export function withUpdate(values, update) {
@@ -44,7 +46,9 @@ export const marksOf = (message) => message.additional_kwargs?.segue ?? {};
 
 export function textOf({ content }) {
   if (!Array.isArray(content)) return content ?? "";
-  return content.map((block) => (typeof block === "string" ? block : block.type === "text" ? block.text : "")).join("");
+  return content
+    .map((block) => (typeof block === "string" ? block : block.type === "text" ? block.text : ""))
+    .join("");
 }
 
 /** The text without its card. `card_at` counts code points, where a string's own indexes count UTF-16 units. */
@@ -59,13 +63,17 @@ export function unfinishedIn(tasks) {
   if (!task) return null;
   const error = task.error ? String(task.error) : "";
   // The server gives the exception's repr, and a cancelled step has one too.
-  const reason = /^(CancelledError|UserInterrupt)\b/.test(error) ? "" : error.replace(/^\w+\((['"])(.*)\1\)$/s, "$2");
+  const reason = /^(CancelledError|UserInterrupt)\b/.test(error)
+    ? ""
+    : error.replace(/^\w+\((['"])(.*)\1\)$/s, "$2");
   return { step: task.name, error: reason.replace(/\\(['"\\])/g, "$1") };
 }
 
 /** The run that made an artifact: its `started` event and the steps that it reported. */
 export function runOf(artifact, events) {
-  const end = events.findIndex((event) => event.type === "completed" && event.data.artifact_id === artifact.id);
+  const end = events.findIndex(
+    (event) => event.type === "completed" && event.data.artifact_id === artifact.id,
+  );
   const start = events.findLastIndex((event, index) => index < end && event.type === "started");
   if (start < 0) return null;
   const progress = events.slice(start, end).filter((event) => event.type === "progress");

@@ -23,7 +23,12 @@ export function suggestionCard(conversation) {
       "p.eyebrow",
       {},
       `Suggested: ${agent}`,
-      h("span.confidence", {}, h("meter", { value: percent, max: 100, "aria-hidden": "true" }), `${percent}% confidence`),
+      h(
+        "span.confidence",
+        {},
+        h("meter", { value: percent, max: 100, "aria-hidden": "true" }),
+        `${percent}% confidence`,
+      ),
     ),
     h("h2", {}, headline(subjectOf(inflection))),
     h(
@@ -38,7 +43,11 @@ export function suggestionCard(conversation) {
       "div.actions",
       {},
       h("button.primary.acts", { onclick: reply("yes", `/${agent}`) }, "Run agent"),
-      h("button.acts", { onclick: reply("no", `no, don't run the ${agent} specialist`) }, "Continue chatting"),
+      h(
+        "button.acts",
+        { onclick: reply("no", `no, don't run the ${agent} specialist`) },
+        "Continue chatting",
+      ),
       h("span.aside", {}, "or type a reply"),
     ),
   );

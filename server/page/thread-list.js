@@ -6,8 +6,16 @@ import { contextOf, statusOf, titleOf } from "./state.js";
 import { label } from "./vocabulary.js";
 
 const PAGE = 30;
-const GROUPS = { awaiting_review: "Awaiting review", awaiting_confirmation: "Suggestion waiting", ready: "Recent" };
-const UNITS = [["d", 86400], ["h", 3600], ["min", 60]];
+const GROUPS = {
+  awaiting_review: "Awaiting review",
+  awaiting_confirmation: "Suggestion waiting",
+  ready: "Recent",
+};
+const UNITS = [
+  ["d", 86400],
+  ["h", 3600],
+  ["min", 60],
+];
 
 let rows = new Map();
 let limit = PAGE;
@@ -34,7 +42,13 @@ async function rowOf(thread) {
   const stamp = `${thread.updated_at} ${thread.status}`;
   if (rows.get(thread.thread_id)?.stamp === stamp) return rows.get(thread.thread_id);
   const values = await valuesOf(thread.thread_id);
-  return { ...summary(values), id: thread.thread_id, updated: thread.updated_at, busy: thread.status === "busy", stamp };
+  return {
+    ...summary(values),
+    id: thread.thread_id,
+    updated: thread.updated_at,
+    busy: thread.status === "busy",
+    stamp,
+  };
 }
 
 /** A thread that can't be read must not hide the others. */
@@ -47,10 +61,15 @@ async function valuesOf(id) {
   }
 }
 
-const summary = (values) => ({ title: titleOf(values), status: statusOf(values), domain: contextOf(values)?.domain });
+const summary = (values) => ({
+  title: titleOf(values),
+  status: statusOf(values),
+  domain: contextOf(values)?.domain,
+});
 
 export function showThreads({ id, values, run, loaded }) {
-  const current = (row) => (row.id === id && loaded ? { ...row, ...summary(values), busy: Boolean(run) } : row);
+  const current = (row) =>
+    row.id === id && loaded ? { ...row, ...summary(values), busy: Boolean(run) } : row;
   const listed = [...rows.values()].map(current).filter((row) => row.title);
   const items = Object.entries(GROUPS).flatMap(([status, heading]) => {
     const members = listed.filter((row) => row.status === status).map(linkItem);
@@ -60,7 +79,9 @@ export function showThreads({ id, values, run, loaded }) {
   for (const link of byId("threads").querySelectorAll("a")) {
     const row = listed.find((each) => each.id === link.dataset.id);
     link.setAttribute("aria-current", row.id === id && "page");
-    link.lastChild.textContent = [label(row.domain), row.busy ? "working…" : ago(row.updated)].filter(Boolean).join(" · ");
+    link.lastChild.textContent = [label(row.domain), row.busy ? "working…" : ago(row.updated)]
+      .filter(Boolean)
+      .join(" · ");
   }
 }
 

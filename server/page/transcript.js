@@ -49,7 +49,8 @@ export function showTranscript(conversation) {
 
 function items(conversation) {
   const { values } = conversation;
-  const lastWith = (test) => values.messages.findLast((message) => message.type === "ai" && test(marksOf(message)));
+  const lastWith = (test) =>
+    values.messages.findLast((message) => message.type === "ai" && test(marksOf(message)));
   const pending = {
     review: statusOf(values) === "awaiting_review" && lastWith((marks) => marks.kind === "review"),
     offer: values.suggestion && lastWith((marks) => marks.suggestion_id === values.suggestion.id),
@@ -59,14 +60,20 @@ function items(conversation) {
   return values.messages.map((message) => {
     if (message.type === "human") {
       turn += 1;
-      return [message.id, () => h("article.turn.human", { "aria-label": "You" }, h("p", {}, textOf(message)))];
+      return [
+        message.id,
+        () => h("article.turn.human", { "aria-label": "You" }, h("p", {}, textOf(message))),
+      ];
     }
     if (message.type !== "ai") return null;
     const artifact = values.artifacts.find(({ id }) => id === marksOf(message).artifact_id);
     if (artifact) {
       latest = artifact;
       const lead = () => textOf(message).replace(artifact.markdown, "");
-      return [[message.id, "artifact"], () => said(message, lead(), [], artifactCard(artifact, conversation))];
+      return [
+        [message.id, "artifact"],
+        () => said(message, lead(), [], artifactCard(artifact, conversation)),
+      ];
     }
     const [key, card] = cardFor(message, turn, pending, conversation);
     // An answer from an artifact ends with the places that it cites, under the artifact's numbers.
@@ -79,10 +86,14 @@ function items(conversation) {
 function cardFor(message, turn, pending, conversation) {
   const { values } = conversation;
   const marks = marksOf(message);
-  if (message === pending.review) return [[values.context_version, contextOf(values)], () => reviewCard(conversation)];
+  if (message === pending.review)
+    return [[values.context_version, contextOf(values)], () => reviewCard(conversation)];
   if (message === pending.offer) return ["offer", () => suggestionCard(conversation)];
   if (marks.suggestion_id) {
-    return [values.suggestion?.id === marks.suggestion_id, () => pastSuggestion(marks.suggestion_id, values.events)];
+    return [
+      values.suggestion?.id === marks.suggestion_id,
+      () => pastSuggestion(marks.suggestion_id, values.events),
+    ];
   }
   if (marks.kind === "review") {
     const then = () => values.events.findLast((event) => event.type === "context" && event.turn <= turn);
