@@ -69,7 +69,7 @@ def is_content(word: Word) -> bool:
 @lru_cache(maxsize=2048)
 def wording(sentence: str) -> Wording:
     text = unicodedata.normalize("NFKC", sentence).replace("’", "'")
-    text = re.sub(r"(?i)\bnot (?:only|just)\b|\bor not\b|^(?:yes|no),", " ", text)
+    text = re.sub(r"(?i)\bnot (?:only|just|before|until)\b|\bor not\b|^(?:yes|no),", " ", text)
     words: list[Word] = []
     for token in _TOKEN.findall(text):
         opens = not words or words[-1].text == ":"
