@@ -25,6 +25,8 @@ _CLAIMED = re.compile(
 _DOUBTED = re.compile(r"\s*[*_]?\(unverified\)[*_]?", re.IGNORECASE)
 _LEAD_IN = re.compile(r"\*\*([^*]{1,60}?)(?::\*\*|\*\*:)\s*")
 _MARKUP = re.compile(r"(?<!\\)([\[\]<`])")
+# Out of its passage, such a word would tie a sentence to the wrong one before it.
+_CONNECTIVE = re.compile(r"^(?:Therefore|Thus|However|Alternatively|Also|In addition|For example), (\w)")
 _FACT_WORDS = 4
 
 
@@ -111,9 +113,10 @@ class Checker:
         return f"{_escaped(text)} {UNVERIFIED}" if doubtful else _escaped(text)
 
     def _restated(self, origins: list[Origin]) -> str:
-        fresh = [origin for origin in origins if origin.text not in self.supported]
-        self.supported += [origin.text for origin in fresh]
-        return " ".join(f"{inline(origin.text, 2000)} [{origin.passage + 1}]" for origin in fresh)
+        texts = {_CONNECTIVE.sub(lambda match: match[1].upper(), each.text): each.passage for each in origins}
+        fresh = [text for text in texts if text not in self.supported]
+        self.supported += fresh
+        return " ".join(f"{inline(text, 2000)} [{texts[text] + 1}]" for text in fresh)
 
     def _invents_figure(self, claim: Wording) -> bool:
         return any(word.text[:1].isdigit() and not self._knows(word.key) for word in claim.words)
