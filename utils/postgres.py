@@ -1,8 +1,8 @@
 """The back end for several machines: LangGraph's Postgres checkpointer and Store, on a pool."""
 
-import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterator
+import secrets
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
@@ -12,6 +12,7 @@ from contextlib import (
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from langgraph.store.postgres import AsyncPostgresStore
@@ -39,26 +40,33 @@ logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
 
 
 class _Saver(AsyncPostgresSaver):
-    """A locked thread is written through the session that holds its lock, so a lost lock stops the turn.
-
-    Those writes are shielded: cancelling one could break a session that other threads share.
-    """
+    """A locked thread goes through the session that holds its lock, so a lost lock stops the turn."""
 
     def __init__(self, pool: Pool, locks: ThreadLocks) -> None:
         super().__init__(pool)
         self._locks = locks
 
+    def _for(self, config: RunnableConfig) -> AsyncPostgresSaver:
+        thread_id = str(config.get("configurable", {})["thread_id"])
+        return self._locks.session_holding(thread_id) or super()  # pyright: ignore[reportReturnType]
+
     async def aput(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> RunnableConfig:
-        writer = self._locks.session_holding(_thread_of(config)) or super()
-        return await asyncio.shield(writer.aput(config, *args, **kwargs))
+        return await self._for(config).aput(config, *args, **kwargs)
 
     async def aput_writes(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> None:
-        writer = self._locks.session_holding(_thread_of(config)) or super()
-        await asyncio.shield(writer.aput_writes(config, *args, **kwargs))
+        await self._for(config).aput_writes(config, *args, **kwargs)
 
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return await self._for(config).aget_tuple(config)
 
-def _thread_of(config: RunnableConfig) -> str:
-    return str(config.get("configurable", {})["thread_id"])
+    async def aget_delta_channel_history(self, *, config: RunnableConfig, channels: Sequence[str]) -> Any:
+        return await self._for(config).aget_delta_channel_history(config=config, channels=channels)
+
+    def get_next_version(self, current: str | None, channel: None) -> str:
+        """Short, as in sqlite.py. Here a version also names a stored value, so each branch needs its own."""
+        if current is None or str(current).startswith("+"):
+            return f"+{int(str(current or 0).partition('.')[0]) + 1:08}.{secrets.token_urlsafe(6)}"
+        return super().get_next_version(current, channel)
 
 
 class PostgresDatabase:

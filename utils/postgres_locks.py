@@ -44,7 +44,7 @@ class ThreadLocks:
                 await queue.acquire()
         except TimeoutError:
             raise busy(self._timeout) from None
-        # Statements are shielded, since cancelling one could break a session that other threads share.
+        # An attempt outlives a cancelled caller, so that a lock which it does get is given back.
         attempt = asyncio.create_task(self._try(key))
         try:
             while not (session := await asyncio.shield(attempt)):

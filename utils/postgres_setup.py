@@ -1,5 +1,6 @@
 """The Postgres server: its address, its tables, and errors that never show the password."""
 
+import json
 import re
 import time
 from collections.abc import Iterator
@@ -10,15 +11,28 @@ from typing import Any
 import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.store.postgres import PostgresStore
+from psycopg.adapt import AdaptersMap
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import DictRow, dict_row
+from psycopg.types.json import set_json_dumps
 from psycopg_pool import PoolTimeout
 
 from ..state.thread import SCHEMA_VERSION
 from .errors import InvalidSetting, StorageError
 
 CONNECT_SECONDS = 10
-SESSION: dict[str, Any] = {"autocommit": True, "row_factory": dict_row}
+_NUL = re.compile(r"(\\\\)|\\u0000")
+
+
+def _as_jsonb(value: Any) -> bytes:
+    """LangGraph keeps strings and the Store's values as jsonb, which refuses NUL and lone surrogates."""
+    return _NUL.sub(r"\1", json.dumps(value, ensure_ascii=False)).encode(errors="replace")
+
+
+_adapters = AdaptersMap(psycopg.adapters)
+set_json_dumps(_as_jsonb, _adapters)
+
+SESSION: dict[str, Any] = {"autocommit": True, "row_factory": dict_row, "context": _adapters}
 """What LangGraph expects of a connection."""
 
 # Without these, a server that has vanished holds a turn for many minutes. The URL can override them.
