@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .client.sync_client import Segue, Thread
     from .client.turn import Event, Token, Turn
     from .graphs.workflow import build_workflow
-    from .utils.errors import SegueError, ThreadBusy, ThreadNotFound
+    from .utils.errors import InvalidInput, ModelError, SegueError, ThreadBusy, ThreadNotFound
     from .utils.storage import aopen_checkpointer, open_checkpointer
     from .utils.thread_manager import ThreadManager
 
@@ -21,6 +21,8 @@ __all__ = [
     "AsyncSegue",
     "AsyncThread",
     "Event",
+    "InvalidInput",
+    "ModelError",
     "Segue",
     "SegueError",
     "Thread",
@@ -39,6 +41,8 @@ _HOMES = {
     "AsyncSegue": ".client.async_client",
     "AsyncThread": ".client.async_thread",
     "Event": ".client.turn",
+    "InvalidInput": ".utils.errors",
+    "ModelError": ".utils.errors",
     "Segue": ".client.sync_client",
     "SegueError": ".utils.errors",
     "Thread": ".client.sync_client",

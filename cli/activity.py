@@ -12,7 +12,7 @@ from rich.spinner import Spinner
 from .console import err, note, plain
 
 if TYPE_CHECKING:
-    from ..client.turn import Event, Turn, Update
+    from ..client.turn import Event, StreamItem, Turn
 
 
 class Activity:
@@ -51,7 +51,7 @@ class Activity:
         if current and not stay_hidden:
             current._show()
 
-    def follow(self, updates: "Generator[Update, None, None]") -> "Turn":
+    def follow(self, updates: "Generator[StreamItem, None, None]") -> "Turn":
         from ..client.turn import Token, Turn
 
         Activity._current = self

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator
 from difflib import get_close_matches
 
 from ..client.sync_client import Segue, Thread
-from ..client.turn import Update
+from ..client.turn import StreamItem
 from ..sources.library import resolve_sources
 from ..utils.errors import InvalidInput, ModelError, SegueError
 from .activity import Activity
@@ -35,10 +35,6 @@ class Chat:
     def sources(self) -> list[str]:
         return list(dict.fromkeys([*self.thread.sources, *self._named_sources]))
 
-    def add_source(self, spec: str) -> None:
-        """The thread stores it with the next message."""
-        self._named_sources += resolve_sources([spec])
-
     def run(self) -> bool:
         """False if piped input met an error. At a terminal the person has seen it and gone on."""
         self._attempt(lambda: self.switch_to(self.thread))
@@ -56,6 +52,8 @@ class Chat:
         return self._interactive or not self._failed
 
     def switch_to(self, thread: Thread) -> None:
+        if thread is not self.thread and thread.messages:
+            self._named_sources, self._web = [], None  # A stored thread has its own.
         self.thread = thread
         if self._interactive:
             self._read = terminal_reader([str(each.text) for each in thread.messages if each.type == "human"])
@@ -68,16 +66,17 @@ class Chat:
             self.retry()
 
     def say(self, text: str) -> None:
-        self._show(self.thread.stream(text, sources=self._named_sources or None, web=self._web))
+        new = [source for source in self._named_sources if source not in self.thread.sources]
+        self._show(self.thread.stream(text, sources=new or None, web=self._web))
 
     def retry(self) -> None:
         self._show(self.thread.stream_retry())
 
-    def _show(self, updates: Generator[Update, None, None]) -> None:
+    def _show(self, updates: Generator[StreamItem, None, None]) -> None:
         if self._interactive:
             out.print()
-        Activity().follow(updates)
-        show_replies(self.thread, preview=True)
+        turn = Activity().follow(updates)
+        show_replies(turn, preview_of=len(self.thread.artifacts) if turn.artifact else None)
 
     def _handle(self, line: str) -> None:
         slash = _SLASH.fullmatch(line)
@@ -85,6 +84,8 @@ class Chat:
         if not slash or name in _REVIEW_REPLIES:
             self.say(line)
         elif name in COMMANDS:
+            if slash[2] and not COMMANDS[name].arguments:
+                raise InvalidInput(f"/{name} takes no text. To send this as a message, leave out the slash.")
             COMMANDS[name].run(self, (slash[2] or "").strip())
         elif (close := get_close_matches(name, COMMANDS, 1, 0.75)) or not slash[2]:
             raise InvalidInput(f"There is no command /{name}. Try /{close[0] if close else 'help'}.")

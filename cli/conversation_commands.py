@@ -70,7 +70,7 @@ def send(
         if as_json:
             write_json(turn.model_dump(mode="json"))
             return
-        show_replies(chosen, message_id)
+        show_replies(turn)
         if not (thread or latest):
             note(f"Continue with: segue send -t {chosen.handle} TEXT")
 

@@ -11,7 +11,8 @@ from ..models.catalog import named_llm
 from ..state.detections import Detection
 from ..utils.errors import InvalidInput
 from ..utils.settings import load_settings
-from .console import complain, show_notices, write_json
+from .console import complain, write_json
+from .notices import show_notices
 
 _KEYS = {
     "context": ("text",),

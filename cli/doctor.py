@@ -15,7 +15,8 @@ from ..utils.dual import run_sync
 from ..utils.errors import InvalidSetting, SegueError, SourceError
 from ..utils.settings import Settings, load_settings
 from ..utils.storage import open_database
-from .console import out, plain, show_notices, write_json
+from .console import out, plain, write_json
+from .notices import show_notices
 
 
 def examine(sources: list[str], as_json: bool) -> bool:

@@ -17,4 +17,8 @@ def markdown(text: str) -> Markdown:
     """Links show their address, since a label can say anything."""
     rendered = Markdown("", hyperlinks=False, code_theme="ansi_dark")
     rendered.parsed = _PARSER.parse(safe(text))
+    # Parsing decodes entities, and the percent escapes of an autolink, into characters that were not there.
+    for block in rendered.parsed:
+        for token in block.children or []:
+            token.content = safe(token.content)
     return rendered

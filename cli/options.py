@@ -24,7 +24,7 @@ Out = Annotated[Path | None, Option("--out", "-o", metavar="FILE", help="Write t
 
 def open_segue() -> "Segue":
     from ..client.sync_client import Segue
-    from .console import show_notices
+    from .notices import show_notices
 
     show_notices()
     return Segue()

@@ -4,7 +4,7 @@ from langchain_core.messages import AnyMessage
 from rich.panel import Panel
 
 from ..client.sync_client import Thread
-from ..client.turn import replies_to
+from ..client.turn import Turn
 from ..state.messages import body, count_turns, is_talk, marks
 from ..state.text import one_line
 from .console import out, plain, write
@@ -66,9 +66,9 @@ def _show_card_of(message: AnyMessage) -> None:
         show_card(card, "Suggestion", "cyan")
 
 
-def show_replies(thread: Thread, message_id: str | None = None, *, preview: bool = False) -> None:
-    for message in replies_to(thread.messages, message_id)[1]:
-        show_message(message, preview_of=len(thread.artifacts) if preview else None)
+def show_replies(turn: Turn, *, preview_of: int | None = None) -> None:
+    for message in turn._replies:
+        show_message(message, preview_of=preview_of)
 
 
 def show_standing(thread: Thread) -> None:

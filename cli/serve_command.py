@@ -22,7 +22,8 @@ def serve(
 
     from ..server.launch import serve as run
     from ..utils.settings import load_settings
-    from .console import note, show_notices, write
+    from .console import note, write
+    from .notices import show_notices
 
     show_notices()
     settings = load_settings()

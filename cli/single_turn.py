@@ -3,12 +3,12 @@
 from collections.abc import Generator
 
 from ..client.sync_client import Thread
-from ..client.turn import Turn, Update
+from ..client.turn import StreamItem, Turn
 from ..utils.errors import ModelError
 from .activity import Activity
 
 
-def one_turn(thread: Thread, updates: Generator[Update, None, None]) -> Turn:
+def one_turn(thread: Thread, updates: Generator[StreamItem, None, None]) -> Turn:
     try:
         return Activity().follow(updates)
     except ModelError as error:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from ..state.vocabulary import AGENTS, FEEDBACK
 from ..utils.errors import InvalidInput
-from .console import note, out, plain, save
+from .console import note, out, plain
+from .files import save
 from .listing import show_threads
 from .render import show_markdown, show_standing
 from .stats import usage_line
@@ -69,7 +70,7 @@ def _skills(chat: "Chat", text: str) -> None:
 
 def _source(chat: "Chat", text: str) -> None:
     if text:
-        chat.add_source(text)
+        chat.thread.add_sources(text)
     out.print(plain("\n".join(chat.sources) or "No sources. /source PATH adds a folder, a file or a URL."))
 
 

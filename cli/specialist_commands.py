@@ -13,9 +13,7 @@ from .options import Json, Out, SourceOption, ThreadOption, Web, open_segue
 app = typer.Typer()
 
 EvidenceOnly = Annotated[bool, typer.Option("--evidence-only", help="Give the passages, with no model call.")]
-Subject = Annotated[
-    str, typer.Argument(help="The question, position or decision. A critique takes a file too.")
-]
+Subject = Annotated[str, typer.Argument(help="The subject. A critique also takes a file.")]
 
 
 @app.command(help=f"{PURPOSE['research'].capitalize()}.")
@@ -61,7 +59,8 @@ def _run(
 ) -> None:
     from ..client.requests import checked_text, command_for
     from .activity import Activity
-    from .console import check_writable, save, write_json
+    from .console import write_json
+    from .files import check_writable, save
     from .render import show_markdown
     from .single_turn import one_turn
 

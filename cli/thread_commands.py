@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..utils.errors import InvalidInput
 from .options import Json, Out, ThreadArgument, open_segue
 
 if TYPE_CHECKING:
@@ -88,7 +89,8 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a thread as Markdown, or as JSON with --json or an --out that ends in .json."""
-    from .console import save, write
+    from .console import write
+    from .files import save
 
     wants_json = as_json or bool(out and out.suffix.lower() == ".json")
     chosen = (format or ("json" if wants_json else "markdown")).lower().replace("md", "markdown")
@@ -110,6 +112,8 @@ def import_thread(
     from ..client.portable import MAX_IMPORT_BYTES
 
     source = sys.stdin.read(MAX_IMPORT_BYTES + 1) if file == "-" else Path(file)
+    if isinstance(source, str) and not source.lstrip("\ufeff \t\r\n").startswith("{"):
+        raise InvalidInput("Standard input is not an exported thread. Pipe in `segue threads export --json`.")
     with open_segue() as segue:
         added = segue.import_thread(source)
         _announce(added, f"Continue with: segue chat -t {added.handle}", as_json)

@@ -23,7 +23,7 @@ from .requests import Sources
 from .runner import Runner
 from .standalone import run_alone
 from .streaming import updates_of
-from .turn import Turn, Update
+from .turn import StreamItem, Turn
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -104,6 +104,8 @@ class AsyncSegue:
         """From an exported file, or its JSON text. It keeps its id and name unless they are taken."""
         engine = self._engine
         thread_id, state = await blocking(read_export, source)
+        if sources := state["profile"].get("sources"):
+            log.warning("The imported thread has these sources: %s", ", ".join(sources))
         async with engine.writing("names"):
             if (name := state["profile"].get("name")) and await housekeeping.is_taken(engine, name):
                 state["profile"]["name"] = None
@@ -132,7 +134,7 @@ class AsyncSegue:
         sources: Sources = None,
         web: bool = False,
         evidence_only: bool = False,
-    ) -> AsyncGenerator[Update, None]:
+    ) -> AsyncGenerator[StreamItem, None]:
         return updates_of(partial(run_alone, self._engine, agent, text, sources, web, evidence_only))
 
     async def stats(self) -> overview.Stats:

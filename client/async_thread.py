@@ -14,7 +14,7 @@ from .requests import Sources, command_for, message_of, refinement_of, settings_
 from .rewind import rewind
 from .runner import Listener, Runner, Snapshot
 from .streaming import updates_of
-from .turn import SkillInfo, Turn, Update
+from .turn import SkillInfo, StreamItem, Turn
 from .view import ThreadView
 
 
@@ -45,7 +45,7 @@ class AsyncThread(ThreadView):
         web: bool | None = None,
         message_id: str | None = None,
         evidence_only: bool = False,
-    ) -> AsyncGenerator[Update, None]:
+    ) -> AsyncGenerator[StreamItem, None]:
         """As `send`: `Token`s and `Event`s as they come, and last the `Turn`."""
         return updates_of(partial(self._send, message_of(text, message_id), sources, web, evidence_only))
 
@@ -90,7 +90,7 @@ class AsyncThread(ThreadView):
         """Continues an unfinished turn from its last finished step."""
         return await self._runner.retry(None)
 
-    def stream_retry(self) -> AsyncGenerator[Update, None]:
+    def stream_retry(self) -> AsyncGenerator[StreamItem, None]:
         return updates_of(self._runner.retry)
 
     async def feedback(self, verdict: str) -> None:
@@ -111,6 +111,9 @@ class AsyncThread(ThreadView):
     async def pin_skills(self, names: Sequence[str]) -> None:
         """With no names, the thread goes back to the skills of its domain."""
         await housekeeping.pin_skills(self._runner, names)
+
+    async def add_sources(self, sources: Sources) -> None:
+        await housekeeping.add_sources(self._runner, sources)
 
     async def rename(self, name: str) -> None:
         await housekeeping.rename(self._runner, name)
@@ -133,7 +136,7 @@ class AsyncThread(ThreadView):
         snapshot = await self._runner.load()
         if not snapshot.checkpoint_id:
             raise InvalidInput("The thread is empty. Send a message first.")
-        if {"__start__", "receive"} & {*snapshot.pending}:
+        if snapshot.holds_input:
             raise InvalidInput(
                 "The thread holds a message that it has not taken in yet. Retry its turn first."
             )

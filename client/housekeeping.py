@@ -10,9 +10,11 @@ from ..state.outcomes import outcomes_in
 from ..state.records import new_event
 from ..state.thread import Values, opening_of
 from ..state.vocabulary import FEEDBACK
+from ..utils.dual import blocking
 from ..utils.errors import InvalidInput
 from ..utils.thread_index import answers_to
 from .engine import Engine
+from .requests import Sources, checked_text, settings_of
 from .runner import Runner
 
 MAX_NAME_CHARS = 80
@@ -25,7 +27,7 @@ def _set_in_profile(**fields: Any) -> Any:
 
 
 async def rename(runner: Runner, name: str) -> None:
-    name = " ".join(name.split())
+    name = " ".join(checked_text(name).split()) if name else ""
     if not (0 < len(name) <= MAX_NAME_CHARS and name.isprintable()):
         raise InvalidInput(f"A name needs 1 to {MAX_NAME_CHARS} printable characters.")
     async with runner.engine.writing("names"):
@@ -43,6 +45,16 @@ async def is_taken(engine: Engine, name: str, by_others_than: str = "") -> bool:
 async def pin_skills(runner: Runner, names: Sequence[str]) -> None:
     shelf = (await runner.engine.services()).shelf
     await runner.amend(_set_in_profile(skills=shelf.require([names] if isinstance(names, str) else names)))
+
+
+async def add_sources(runner: Runner, sources: Sources) -> None:
+    added = (await blocking(settings_of, sources, None)).get("sources", [])
+
+    def extend(state: Values) -> dict[str, Any]:
+        known = state.get("profile", {}).get("sources", [])
+        return _set_in_profile(sources=list(dict.fromkeys([*known, *added])))(state)
+
+    await runner.amend(extend)
 
 
 async def give_feedback(runner: Runner, verdict: str) -> None:
@@ -77,11 +89,26 @@ async def create(engine: Engine, state: Values, thread_id: str | None = None) ->
     def fill(existing: Values) -> dict[str, Any]:
         if existing:
             raise InvalidInput(f"The thread {runner.thread_id} exists already.")
-        return {**state, "project_context": {"kept": opening_of(state)}}
+        turn, profile = _without_consent(state["turn"]), dict(state["profile"])
+        if "opening" in profile:
+            profile["opening"] = {**profile["opening"], "run": None}
+        unused = {"human_decision": None, "run_settings": None}
+        return {
+            **state,
+            **unused,
+            "turn": turn,
+            "profile": profile,
+            "project_context": {"kept": opening_of(state)},
+        }
 
     await runner.amend(fill)
     await index_outcomes(runner)
     return runner
+
+
+def _without_consent(turn: Values) -> Values:
+    """A yes is for one run in one thread. A copy, or a file from somebody else, must not start it again."""
+    return {**turn, "run": None, "answered": True} if turn.get("run") else turn
 
 
 async def delete(runner: Runner) -> None:

@@ -46,10 +46,10 @@ def to_markdown(thread_id: str, state: Values) -> str:
 
 def read_export(source: str | Path) -> tuple[str | None, dict[str, Any]]:
     """The thread's id, if it can be kept, and its state. `source` is a path or the JSON itself."""
-    is_json = isinstance(source, str) and source.lstrip().startswith("{")
+    is_json = isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("{")
     name = "The text" if is_json else str(source)
     try:
-        exported = json.loads(_within_limit(str(source)) if is_json else _read(Path(source)))
+        exported = json.loads(_within_limit(str(source).lstrip("\ufeff")) if is_json else _read(Path(source)))
     except OSError as error:
         raise InvalidInput(f"Cannot read {name}: {error.strerror}. Check the path.") from None
     except InvalidInput:

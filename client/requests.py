@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 from langchain_core.messages import HumanMessage
 
@@ -25,7 +24,9 @@ def checked_text(text: str) -> str:
 
 def message_of(text: str, message_id: str | None = None, **marks: Any) -> HumanMessage:
     extra = {"segue": marks} if marks else {}
-    return HumanMessage(checked_text(text), id=str(message_id or uuid4()), additional_kwargs=extra)
+    return HumanMessage(
+        checked_text(text), id=str(message_id) if message_id else None, additional_kwargs=extra
+    )
 
 
 def check_agent(agent: str) -> None:
@@ -41,6 +42,8 @@ def command_for(agent: str, text: str) -> str:
 def settings_of(sources: Sources, web: bool | None, evidence_only: bool = False) -> dict[str, Any]:
     from ..sources.library import resolve_sources
 
+    if web not in (None, True, False):
+        raise InvalidInput(f"web must be True or False, not {web!r}.")
     if isinstance(sources, str | Path):
         sources = [sources]
     chosen = {

@@ -5,21 +5,23 @@ from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
 from langchain_core.messages import AIMessageChunk, HumanMessage
 
 from ..state import records
+from ..state.messages import marks
 from ..state.thread import SCHEMA_VERSION, Values
 from ..state.vocabulary import AGENTS
 from ..utils.errors import InvalidInput, ModelError, SourceError, ThreadBusy, ThreadNotFound
 from ..utils.format import require_readable
 from ..utils.thread_manager import thread_config
 from .engine import Engine
-from .turn import Event, Token, Turn, Update, turn_of
+from .turn import Event, StreamItem, Token, Turn, turn_of
 
 log = logging.getLogger(__name__)
 
-Listener = Callable[[Update], None]
+Listener = Callable[[StreamItem], None]
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class Snapshot:
     """The steps of an unfinished turn. A pause for review is not one."""
     failures: tuple[records.Event, ...] = ()
     """A failed step stores its error but no update, so its event waits here for the next write."""
+
+    @property
+    def holds_input(self) -> bool:
+        """Whether a message is stored but has not yet been made a turn."""
+        return bool({"__start__", "receive"} & {*self.pending})
 
 
 class Runner:
@@ -53,15 +60,19 @@ class Runner:
         return self.snapshot
 
     async def send(self, message: HumanMessage, settings: dict[str, Any], listener: Listener | None) -> Turn:
+        """A message without an id that repeats the unfinished one is a retry of it."""
         async with self.engine.writing(self.thread_id):
             snapshot = await self.load()
-            if snapshot.pending and self._should_finish_first(snapshot, message):
-                await self._finish_earlier_turn()
+            if snapshot.pending and not message.id and not settings and self._repeats_last(message):
+                await self._continue(listener)
+                return turn_of(self.thread_id, self.snapshot.values)
+            message.id = message.id or str(uuid4())
+            if snapshot.pending and self._should_finish_first(message):
+                await self._finish_earlier_turn(message)
             # The graph would not answer a known id again either, but it would store the attempt.
             if self.snapshot.pending or not self._knows(message):
-                await self._run(
-                    {"messages": [message], **({"run_settings": settings} if settings else {})}, listener
-                )
+                given = {"messages": [message], **({"run_settings": settings} if settings else {})}
+                await self._run(given, listener)
             return turn_of(self.thread_id, self.snapshot.values, message.id)
 
     async def retry(self, listener: Listener | None) -> Turn:
@@ -76,7 +87,7 @@ class Runner:
         async with self.engine.writing(self.thread_id):
             snapshot = await self.load()
             # A new checkpoint would drop input that is not yet applied, or a specialist's finished steps.
-            if set(snapshot.pending) & {"__start__", "receive", *AGENTS}:
+            if snapshot.holds_input or {*snapshot.pending} & {*AGENTS}:
                 raise ThreadBusy(
                     "The thread has an unfinished turn. Retry it or send a message, then try again."
                 )
@@ -90,21 +101,30 @@ class Runner:
     def _knows(self, message: HumanMessage) -> bool:
         return any(known.id == message.id for known in self.snapshot.values.get("messages", []))
 
-    def _should_finish_first(self, snapshot: Snapshot, message: HumanMessage) -> bool:
-        """Whoever saw a turn fail, or cancelled it, and then says something else has moved on from it."""
-        return (
-            not self._saw_it_stop
-            or self._knows(message)
-            or bool({"__start__", "receive"} & {*snapshot.pending})
-        )
+    def _repeats_last(self, message: HumanMessage) -> bool:
+        last = self.snapshot.values["messages"][-1:]
+        return not self.snapshot.holds_input and [(each.type, each.text) for each in last] == [
+            ("human", message.text)
+        ]
 
-    async def _finish_earlier_turn(self) -> None:
+    def _should_finish_first(self, message: HumanMessage) -> bool:
+        """Whoever saw a turn fail, or cancelled it, and then says something else has moved on from it."""
+        return not self._saw_it_stop or self._knows(message) or self.snapshot.holds_input
+
+    async def _finish_earlier_turn(self, message: HumanMessage) -> None:
         log.warning("An earlier turn is unfinished. Completing it first.")
+        before = len(self.snapshot.values["messages"])
         try:
             await self._continue(None)
         except (ModelError, SourceError) as error:
             log.warning("It failed again, and its message stays unanswered: %s", error)
             await self.load()
+            return
+        replies = [each for each in self.snapshot.values["messages"][before:] if each.type == "ai"]
+        if replies and not self._knows(message):
+            log.warning("Its reply:\n%s", replies[-1].text)
+            # The message was written before that reply, so it cannot be a yes to what the reply asks.
+            message.additional_kwargs["segue"] = {**marks(message), "crossed": True}
 
     async def _continue(self, listener: Listener | None) -> None:
         from langgraph.types import Command

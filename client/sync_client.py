@@ -42,6 +42,7 @@ class Thread(ThreadView):
     feedback = awaited(AsyncThread.feedback)
     pin_skills = awaited(AsyncThread.pin_skills)
     skills = awaited(AsyncThread.skills)
+    add_sources = awaited(AsyncThread.add_sources)
     rename = awaited(AsyncThread.rename)
     delete = awaited(AsyncThread.delete)
     export = awaited(AsyncThread.export)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from langchain_core.messages import AnyMessage
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 
 from ..state.detections import InflectionResult
 from ..state.listing import Context, Usage
@@ -70,9 +70,11 @@ class Turn(BaseModel):
     suggestion: InflectionResult | None = None
     artifact: Artifact | None = None
     usage: Usage = Usage()
+    _replies: list[AnyMessage] = PrivateAttr([])
+    """The messages behind `reply`, with the marks that the terminal draws cards from."""
 
 
-Update = Token | Event | Turn
+StreamItem = Token | Event | Turn
 
 
 def replies_to(messages: list[AnyMessage], message_id: str | None) -> tuple[int, list[AnyMessage]]:
@@ -80,11 +82,11 @@ def replies_to(messages: list[AnyMessage], message_id: str | None) -> tuple[int,
     replies: list[AnyMessage] = []
     for index in range(len(messages) - 1, -1, -1):
         message = messages[index]
-        if message.type != "human":
+        if message.type == "ai":
             replies.insert(0, message)
-        elif message_id in (None, message.id):
+        elif message.type == "human" and message_id in (None, message.id):
             return count_turns(messages[: index + 1]), replies
-        else:
+        elif message.type == "human":
             replies = []
     return 0, []
 
@@ -98,7 +100,7 @@ def turn_of(thread_id: str, state: Values, message_id: str | None = None) -> Tur
     number, replies = replies_to(state.get("messages", []), message_id)
     turn, spent = state.get("turn") or {}, state.get("usage") or {}
     made = [artifact for artifact in state.get("artifacts", []) if artifact["turn"] == number]
-    return Turn(
+    result = Turn(
         thread_id=thread_id,
         reply="\n\n".join(message.text for message in replies),
         status=status_of(state),
@@ -109,3 +111,5 @@ def turn_of(thread_id: str, state: Values, message_id: str | None = None) -> Tur
         artifact=Artifact.model_validate(made[-1]) if made else None,
         usage=Usage(**spent["latest"]) if spent.get("turn") == number else Usage(),
     )
+    result._replies = replies
+    return result

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Awaitable, Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, TypeVar, get_args
 
 from langchain_core.messages import HumanMessage, SystemMessage
@@ -90,7 +90,7 @@ class Detector:
             local = local or await self._locally(read)
             if local is None:
                 raise
-            log.info("The local answer stands, as the LLM step failed: %s", error)
+            _say_once(f"The local detector's answer stands, as the LLM step failed. {error}")
             return local
 
 
@@ -107,3 +107,8 @@ def _try_once() -> LocalModel | None:
     except ModelError as error:
         log.warning("%s For now the detectors use the chat model.", error)
         return None
+
+
+@lru_cache(maxsize=32)
+def _say_once(notice: str) -> None:
+    log.warning(notice)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ..state.thread import Values, has_context, is_approved
+from ..state.thread import Values, has_context, has_findings, is_approved
 
 End = Literal["__end__"]
 END: End = "__end__"
@@ -74,7 +74,7 @@ def after_inflection(state: Values) -> Literal["dispatch", "respond", "discuss_a
     if turn.get("run"):
         return "dispatch"
     # A message that earns another specialist's card has moved past what the artifact can answer.
-    return "respond" if state["route"] == "chat" or turn.get("offer") else "discuss_artifact"
+    return "discuss_artifact" if has_findings(state) and not turn.get("offer") else "respond"
 
 
 def after_dispatch(state: Values) -> str:

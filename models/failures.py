@@ -22,9 +22,12 @@ class Rejected(ModelError):
     """The server refused the request as malformed, perhaps for a feature that it lacks."""
 
 
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
 def explain(error: Exception, name: str, secrets: Iterable[str]) -> ModelError:
     detail = _detail(error, secrets)
-    name = _CREDENTIALS.sub("", name)
     kind = type(error).__name__
     status = getattr(error, "status_code", None)
     if isinstance(error, provider.ContextOverflowError) or _OVERFLOW.search(detail):

@@ -27,7 +27,9 @@ def fetch(repo: str, filename: str, announcement: str | Callable[[], str] | None
         return path
     try:
         if announcement:
-            log.warning(announcement() if callable(announcement) else announcement)
+            log.warning(
+                announcement() if callable(announcement) else announcement, extra={"progress_follows": True}
+            )
         return Path(hf_hub_download(repo, filename))
     except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
         raise ModelError(

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from ..utils.dual import blocking, call
 from ..utils.errors import InvalidInput, SegueError, UnusableReply
 from . import usage
-from .failures import CutShort, Rejected, explain
+from .failures import CutShort, Rejected, explain, without_credentials
 from .structured import Schema, json_instruction, parse, response_format
 
 DEFAULT_CONTEXT_TOKENS = 8192
@@ -36,7 +36,7 @@ class Llm:
         context_tokens: int | None = None,
         secrets: Sequence[str] = (),
     ) -> None:
-        self.name = name
+        self.name = without_credentials(name)
         self.embedded = embedded
         self.context_tokens = context_tokens or DEFAULT_CONTEXT_TOKENS
         self._load = load

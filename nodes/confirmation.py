@@ -3,16 +3,19 @@
 import re
 
 from ..state.messages import body, is_talk, marks
-from ..state.records import Event, EventType
+from ..state.records import EventType
 from ..state.thread import CARD_TURNS, MUTED_TURNS, Run, Suggestion, Update, Values, amend_turn, subject_of
-from .conversation import query_of
-from .events import emit
+from .conversation import query_message, query_of
 from .learning import index_outcomes
+from .offers import close_card
 from .services import Services
 
 _INVITES_A_REPLY = re.compile(
-    r"[?？]|\b(let me know|if you|would you|want me|shall i|i can|say the word)\b", re.I
+    r"[?？]|\b(let me know|tell me|confirm|if you|would you|want me|shall i|i can|i could|say the word)\b",
+    re.I,
 )
+# "Ok" and "sounds good" agree with whatever was said last.
+_MORE_THAN_A_NOD = re.compile(r"\b(yes|yeah|yep|go|run|start|proceed|do (it|that))\b", re.I)
 
 
 async def confirmation(services: Services, state: Values) -> Update:
@@ -40,17 +43,20 @@ async def confirmation(services: Services, state: Values) -> Update:
     return {**update, "suggestion": None, "events": events}
 
 
-def close_card(card: Suggestion, outcome: EventType, number: int) -> Event:
-    return emit(outcome, number, card["inflection"]["suggested_agent"], suggestion_id=card["id"])
-
-
 def _is_about(card: Suggestion, intent: str, reply: str, state: Values) -> bool:
     """Once the talk has moved past a card, a yes or a no may be meant for something said since."""
+    if marks(query_message(state)).get("crossed"):
+        return False
     last = next(
         message for message in reversed(state["messages"]) if message.type == "ai" and is_talk(message)
     )
     if marks(last).get("suggestion_id") == card["id"]:
         return True
-    if re.search(rf"\b({card['inflection']['suggested_agent']}|specialist)\b", reply, re.IGNORECASE):
+    named = rf"({card['inflection']['suggested_agent']}|specialist)\b"
+    as_object = rf"\b(run|do|start|write|with|for)( the| that| this)? {named}"
+    asked_for = rf"{as_object}|\b{named} (it|that|this|now|please)\b"
+    if re.search(asked_for if intent == "confirm" else rf"\b{named}", reply, re.IGNORECASE):
         return True
-    return intent != "clarify" and not marks(last).get("hint") and not _INVITES_A_REPLY.search(body(last))
+    if intent == "clarify" or marks(last).get("hint") or _INVITES_A_REPLY.search(body(last)):
+        return False
+    return intent != "confirm" or bool(_MORE_THAN_A_NOD.search(reply))

@@ -23,6 +23,11 @@ def query_of(state: Values) -> str:
     return query_message(state).text.strip()
 
 
+def command_text(state: Values) -> str:
+    """What follows the name in a query such as `/research TEXT`."""
+    return "".join(query_of(state).split(maxsplit=1)[1:])
+
+
 def recent_lines(state: Values, count: int) -> list[Line]:
     """The talk before the query, oldest first."""
     return list(islice(lines_backwards(state["messages"], without=state["turn"]["query_id"]), count))[::-1]

@@ -3,7 +3,7 @@
 from ..detectors.revision import asks_for_revision
 from ..state.records import ANALYZED
 from ..state.text import one_line
-from ..state.thread import Update, Values, amend_turn, subject_of
+from ..state.thread import Update, Values, amend_turn, has_findings, subject_of
 from .briefing import briefing
 from .conversation import query_of, recent_lines
 from .events import emit
@@ -34,7 +34,9 @@ async def detect_inflection(services: Services, state: Values) -> Update:
     effect, reason = effect_of(found, threshold, settings, state)
 
     subject = subject_of(found.model_dump()) or one_line(query, 300)
-    if effect == "card":
+    if effect in ("none", "hint") and has_findings(state) and await asks_for_revision(query):
+        update, effect, reason = amend_turn(state, revises=True), "none", "it asks for a revision"
+    elif effect == "card":
         update = amend_turn(state, offer=await new_suggestion(services, state, found))
     elif effect == "hint":
         update = amend_turn(
@@ -43,7 +45,7 @@ async def detect_inflection(services: Services, state: Values) -> Update:
     elif effect == "auto_run":
         update = amend_turn(state, run={"agent": agent, "question": subject, "trigger": "auto_run"})
     else:
-        update = amend_turn(state, revises=state["route"] != "chat" and await asks_for_revision(query))
+        update = {}
     analysis = emit(
         ANALYZED,
         turn["number"],

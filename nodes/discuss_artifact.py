@@ -1,6 +1,6 @@
 """A follow-up on a specialist's result: answered from it, or applied to it, without another run."""
 
-from ..state.thread import Update, Values
+from ..state.thread import Update, Values, has_findings
 from .artifacts import as_draft, post
 from .briefing import briefing
 from .conversation import history_budget, history_within, query_of
@@ -10,10 +10,10 @@ from .services import Services
 
 
 async def discuss_artifact(services: Services, state: Values) -> Update:
-    if not state["artifacts"]:
+    if not has_findings(state):
         return {}
     artifact, query = state["artifacts"][-1], query_of(state)
-    if state["turn"].get("revises") and not artifact["abstained"]:
+    if state["turn"].get("revises"):
         return post(state, await revise(services, as_draft(artifact), query), revises=artifact)
     history = history_within(state, history_budget(services.llm) // 2)
     answer = await answer_from(services, as_draft(artifact), briefing(services, state), history, query)

@@ -5,10 +5,10 @@ from ..detectors.subject import earlier_subject
 from ..state.records import short_id
 from ..state.text import clip, one_line
 from ..state.thread import Run, Update, Values, amend_turn, opening_of, subject_of
-from .confirmation import close_card
-from .conversation import query_of, recent_lines
+from .conversation import command_text, recent_lines
 from .events import emit
 from .learning import index_outcomes
+from .offers import close_card
 from .services import Services
 
 MAX_QUESTION_CHARS = 20_000
@@ -28,16 +28,12 @@ async def dispatch(_services: Services, state: Values) -> Update:
             run["suggestion_id"] = card["id"]
     if not run.get("question"):
         offered = subject_of(card["inflection"]) if card and run.get("suggestion_id") == card["id"] else ""
-        run["question"] = clip(_command_text(state) or offered or _current_subject(state), MAX_QUESTION_CHARS)
+        run["question"] = clip(command_text(state) or offered or _current_subject(state), MAX_QUESTION_CHARS)
     run["suggestion_id"] = run.get("suggestion_id") or short_id()
     facts = {"suggestion_id": run["suggestion_id"], "trigger": run.get("trigger")}
     events.append(emit("started", number, agent, subject=one_line(run.get("question", ""), 200), **facts))
     await index_outcomes(state, events)
     return {"suggestion": None, "events": events, **amend_turn(state, run=run)}
-
-
-def _command_text(state: Values) -> str:
-    return "".join(query_of(state).split(maxsplit=1)[1:])
 
 
 def _current_subject(state: Values) -> str:

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from ..state.detections import InflectionResult
-from ..state.records import short_id
+from ..state.records import Event, EventType, short_id
 from ..state.text import clip
-from ..state.thread import Suggestion, Update, Values, subject_of
+from ..state.thread import Suggestion, Update, Values, has_findings, subject_of
 from ..state.vocabulary import Agent
 from ..utils.dual import blocking
 from ..utils.settings import Settings
 from .briefing import active_skills
-from .confirmation import close_card
 from .events import emit
 from .learning import index_outcomes
 from .places import thread_sources
@@ -39,8 +38,9 @@ def effect_of(
         return "none", "no specialist is needed"
     if is_muted(state, agent):
         return "none", f"{agent} is muted since you declined it"
-    if agent == state["route"]:
-        return "none", f"it follows up on the {agent} already done"
+    if agent == state["route"] and has_findings(state):
+        hinted = confidence >= threshold and chosen(settings, state, "auto_suggest")
+        return "hint" if hinted else "none", f"it follows up on the {agent} already done"
     if chosen(settings, state, "auto_run") and confidence > max(settings.auto_run_confidence, threshold):
         return "auto_run", f"auto-run is on, and the confidence is over {settings.auto_run_confidence:g}"
     if not chosen(settings, state, "auto_suggest"):
@@ -89,6 +89,10 @@ async def put_up(state: Values, card: Suggestion) -> Update:
     )
     await index_outcomes(state, events)
     return {"suggestion": card, "events": events}
+
+
+def close_card(card: Suggestion, outcome: EventType, number: int) -> Event:
+    return emit(outcome, number, card["inflection"]["suggested_agent"], suggestion_id=card["id"])
 
 
 def suggestion_facts(suggestion_id: str, inflection: Mapping[str, Any]) -> dict[str, Any]:

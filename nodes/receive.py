@@ -12,7 +12,17 @@ from pydantic import ValidationError
 from ..state.messages import count_turns, marked, problem_with, say
 from ..state.records import Event, new_event
 from ..state.run_settings import RunSettings
-from ..state.thread import SCHEMA_VERSION, Profile, Run, TurnState, Update, Values
+from ..state.text import clip
+from ..state.thread import (
+    KEPT_OPENING_CHARS,
+    SCHEMA_VERSION,
+    Profile,
+    Run,
+    TurnState,
+    Update,
+    Values,
+    has_context,
+)
 from ..state.vocabulary import AGENTS
 from ..utils.dual import blocking
 from ..utils.errors import InvalidInput
@@ -27,19 +37,18 @@ async def receive(services: Services, state: Values) -> Update:
     require_readable(state)
     update: Update = {"events": [], "artifacts": [], **_housekeeping(state)}
     messages: list[AnyMessage] = state["messages"]
-    if isinstance(waiting := state.get("project_context"), dict):
-        update["project_context"] = {"kept": waiting["kept"]}
-        if isinstance(text := waiting["incoming"], str) and (text or not _ends_with_user(messages)):
-            update["messages"] = [HumanMessage(text, id=str(uuid4()))]
+    if isinstance(state.get("project_context"), dict):
+        update.update(_take_project_context(state))
     messages = [*messages, *update.get("messages", [])]
-    if not _ends_with_user(messages):
+    if not (message := _unanswered(messages)):
         return {**update, "turn": {"number": 0, **state["turn"], "answered": True}}
 
-    message = messages[-1]
     turn: TurnState = {"number": count_turns(messages), "query_id": str(message.id)}
     if turn["number"] == state["turn"].get("number") and not state["turn"].get("answered"):
         return update  # The same message again, after a failure: carry on with what is known.
     update["events"] = _abandoned_run(state)
+    if turn["number"] > state["turn"].get("number", 0) + 1:
+        turn["several"] = True
     try:
         if problem := problem_with(message.text):
             raise InvalidInput(problem)
@@ -57,8 +66,20 @@ async def receive(services: Services, state: Values) -> Update:
     return {**update, "turn": turn}
 
 
-def _ends_with_user(messages: list[AnyMessage]) -> bool:
-    return bool(messages) and messages[-1].type == "human"
+def _unanswered(messages: list[AnyMessage]) -> AnyMessage | None:
+    last = next((message for message in reversed(messages) if message.type in ("human", "ai")), None)
+    return last if last and last.type == "human" else None
+
+
+def _take_project_context(state: Values) -> Update:
+    """On its own it is a message. Beside one, it describes the project, which only the first input can do."""
+    kept, text = state["project_context"]["kept"], state["project_context"]["incoming"]
+    if not isinstance(text, str):
+        return {"project_context": {"kept": kept}}
+    if _unanswered(state["messages"]) and count_turns(state["messages"]) > state["turn"].get("number", 0):
+        return {"project_context": {"kept": kept if has_context(state) else clip(text, KEPT_OPENING_CHARS)}}
+    message = HumanMessage(text, id=str(uuid4()), additional_kwargs={"segue": {"describes": True}})
+    return {"project_context": {"kept": kept}, "messages": [message]}
 
 
 def _housekeeping(state: Values) -> Update:

@@ -45,23 +45,29 @@ async def _apply(
 ) -> Update:
     if version is not None and str(version) != str(state["context_version"]):
         update = _pause_again(state, turn, _STALE)
+    elif marks(message).get("crossed") or turn.get("several"):
+        update = _pause_again(state, turn, "Please look at this context before you decide, in one message.")
     elif turn.get("run"):
         update = _pause_again(
             state, turn, "A specialist needs an approved context. Settle this, then ask again."
         )
     else:
-        update = await _decide(services, state, turn, message.text)
+        update = await _decide(services, state, turn, message)
     return {**update, "messages": [marked(message, "review"), *update.get("messages", [])]}
 
 
-async def _decide(services: Services, state: Values, turn: TurnState, reply: str) -> Update:
+async def _decide(services: Services, state: Values, turn: TurnState, reply: AnyMessage) -> Update:
     try:
-        reading = await services.review.adetect(reply, context_of(state))
+        reading = await services.review.adetect(reply.text, context_of(state))
     except SegueError as error:
         # A node that raises on a resume value is handed that value again for ever.
         return _pause_again(state, turn, str(error))
     if reading.kind == "approve":
         return _approve(state, turn)
+    if reading.kind == "refine" and marks(reply).get("describes") and reading.detection_type != "rule":
+        return _pause_again(
+            state, turn, "This thread has its context already. To change it, say what to change."
+        )
     if reading.kind in ("refine", "question"):
         return {"turn": {**turn, "review": reading.kind, "changes": reading.changes}}
     return _pause_again(state, turn, reading.problem or _LEADS.get(reading.kind, _UNREADABLE))

@@ -1,5 +1,6 @@
 """What the steps depend on. It is passed in when the graph is built, never global."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,8 +19,11 @@ from ..knowledge.shelf import Shelf, load_shelf
 from ..models.catalog import named_llm
 from ..models.llm import Llm
 from ..sources import Source
-from ..sources.library import Library
+from ..sources.library import Library, resolve_sources
+from ..utils.errors import InvalidInput
 from ..utils.settings import Settings
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -54,6 +58,11 @@ class Services:
         )
         judge = named_llm(settings.detection_model, settings) if settings.detection_model else llm
         mode = settings.detectors
+        for spec in settings.sources:
+            try:
+                resolve_sources([spec])
+            except InvalidInput as error:
+                log.warning("In SEGUE_SOURCES: %s", error)
         return cls(
             settings=settings,
             llm=llm,

@@ -9,6 +9,7 @@ from .records import Usage
 from .vocabulary import Agent, Status
 
 SCHEMA_VERSION = 1
+KEPT_OPENING_CHARS = 2000
 CARD_TURNS = 3
 """How long an ignored card lasts."""
 MUTED_TURNS = 6
@@ -62,6 +63,8 @@ class TurnState(TypedDict, total=False):
     number: int
     query_id: str
     answered: bool
+    several: bool
+    """More than one message came in this input. The last is the query."""
     settings: dict[str, Any]
     review: str | None
     changes: dict[str, Any] | None
@@ -108,6 +111,11 @@ def status_of(state: Values) -> Status:
     if has_context(state) and not is_approved(state):
         return "awaiting_review"
     return "awaiting_confirmation" if state.get("suggestion") else "ready"
+
+
+def has_findings(state: Values) -> bool:
+    """Whether the thread is on a specialist's route, with a result that a follow-up can be answered from."""
+    return state["route"] != "chat" and bool(state["artifacts"]) and not state["artifacts"][-1]["abstained"]
 
 
 def opening_of(state: Values) -> str:

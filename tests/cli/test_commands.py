@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import pytest
 from fake_openai import REPLY, Status
+from rich.console import Console
 from talk import OPENING
 
 from segue.cli.main import main
+from segue.cli.markdown import markdown
 
 NEEDS_RESEARCH = "I need to understand in depth how EBS volumes are encrypted"
 
@@ -200,3 +202,19 @@ def test_doctor_finds_what_is_wrong(segue, fake, docs):
         1,
         ["model", "source"],
     )
+
+
+def test_parsing_markdown_brings_no_escape_code_back():
+    console = Console(file=io.StringIO(), color_system=None)
+    console.print(markdown("<http://a.test/%1B%5B2J> &#x202e; [x](http://a.test/%1B)"))
+    assert "a.test" in console.file.getvalue()
+    assert not set(console.file.getvalue()) & set("\x1b\u202e")
+
+
+def test_a_source_stays_with_the_thread_that_it_was_added_to(segue, docs):
+    other = segue("send", "Fix the login page", "--json").json["thread_id"]
+    segue("chat", stdin=[OPENING, f"/source {docs}", "/rename mine", f"/threads {other}", "approve"])
+    assert [segue("threads", "show", each, "--json").json["sources"] for each in ("mine", other)] == [
+        [str(docs)],
+        [],
+    ]

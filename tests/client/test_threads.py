@@ -258,3 +258,31 @@ def test_stats_show_acceptance_and_learning_can_be_reset(app, thread):
     assert stats.thresholds["research"] > stats.thresholds["brief"] == 0.75
     app.reset_thresholds()
     assert (app.stats().thresholds["research"], app.stats().by_type) == (0.75, stats.by_type)
+
+
+def test_a_yes_that_crossed_with_a_card_starts_nothing(app, thread, model, caplog):
+    model.script = [RuntimeError("down"), "The late answer."]
+    with pytest.raises(ModelError):
+        thread.send(NEEDS_RESEARCH)
+    turn = app.thread(thread.id).send("yes")
+    assert (turn.artifact, turn.status, "The late answer." in caplog.text) == (
+        None,
+        "awaiting_confirmation",
+        True,
+    )
+
+
+def test_sending_the_failed_text_again_is_a_retry(app, thread, model):
+    model.script = [RuntimeError("down")]
+    with pytest.raises(ModelError):
+        thread.send("why?")
+    assert (app.thread(thread.id).send("why?").reply, len(thread.messages)) == ("An answer.", 6)
+
+
+def test_a_copy_does_not_carry_consent_to_run(app, thread, model):
+    model.script = [RuntimeError("down")]
+    with pytest.raises(ModelError):
+        thread.run("brief", "which queue")
+    for copy in (thread.fork(), app.import_thread(thread.export())):
+        copy.send("hello")
+        assert copy.artifacts == []

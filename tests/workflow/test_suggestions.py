@@ -110,6 +110,10 @@ def test_an_ignored_card_lasts_three_turns(offered):
         ("Is it managed?", "yes", False),
         ("Let me know if you want the SQL.", "sure", False),
         ("Is it managed?", "yes, run the research", True),
+        ("Please confirm that you use Postgres.", "yes", False),
+        ("Use pgvector.", "sounds good", False),
+        ("Do you have a research team?", "yes, a research team", False),
+        ("Shall I draft the schema?", "yes, go ahead, research can wait", False),
         ("Noted.", "go ahead", True),
     ],
 )
@@ -219,3 +223,10 @@ def test_cards_that_are_always_declined_die_away(model):
 
 def test_learning_can_be_switched_off(model):
     assert simulate(Talk(model, adapt_thresholds=False), 7)[-1] == ["critique", "brief"]
+
+
+def test_an_abstention_is_no_dead_end(start):
+    talk = start()
+    assert talk.say("/research who won the 1998 football cup").artifact.abstained
+    assert talk.say("why?").reply == "An answer."
+    assert talk.say("Try the keys instead [research 0.9]").status == "awaiting_confirmation"
