@@ -10,6 +10,7 @@ import random
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ FIELDS = ("domain", "intent", "complexity")
 OFFER = "I can run a specialist on this. Shall I?"
 CARD = 0.75
 BASELINE_ROWS = 1500
+THRESHOLD_ROWS = 300
 
 Row = dict[str, Any]
 Guess = tuple[Any, float | None]
@@ -105,9 +107,14 @@ PUBLIC_TASKS = [
 ]
 
 
+@cache
+def embed(text: str) -> np.ndarray:
+    return sentence_encoder().embed(text)
+
+
 def baseline(task: Task, training: list[Row], rows: list[Row]) -> list[Any]:
-    embed = sentence_encoder().embed
-    training = random.Random(0).sample(training, min(len(training), BASELINE_ROWS))
+    size = THRESHOLD_ROWS if task.name == "follow-up" else BASELINE_ROWS
+    training = random.Random(0).sample(training, min(len(training), size))
     truths = [task.truth(row) for row in training]
     if task.name == "follow-up":
 
@@ -220,7 +227,7 @@ def main() -> None:
         measures["Dev replies wrongly read as `confirm`"] = misread(
             public["confirmation"], "label", "confirm"
         )
-        talk = [inflection(row) for row in public["follow_up"] if row["source"] in ("sgd", "star")]
+        talk = [inflection(row) for row in public["follow-up"] if row["source"] in ("sgd", "star")]
         cards = [kind != "none" and (confidence or 0) >= CARD for kind, confidence in talk]
         measures["Cards on ordinary task talk (sgd and star)"] = share(cards)
 

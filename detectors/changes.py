@@ -115,7 +115,8 @@ def read_changes(model: LocalModel, text: str, context: Context) -> Changes:
             return Changes({}, _unknown(field, demanded[field].strip()))
         values[field] = value
         confidence *= chance * (1 if field in demanded else mentioned[field])
-    if confidence < _GUESSWORK:
+    # A lone word is offered as a value, so it had better be close to one.
+    if confidence < (_GUESSWORK if " " in flat else SURE):
         return Changes({}, no_value(), confidence)
     return Changes(values, None, confidence)
 
@@ -125,7 +126,9 @@ def with_entities(values: dict[str, Any], entities: list[str] | None) -> dict[st
 
 
 def orders_change(text: str) -> bool:
-    return bool(_ORDER.fullmatch(text))
+    """Only the imperative: "the complexity should be linear" is about an algorithm."""
+    order = _ORDER.fullmatch(text)
+    return bool(order and order[1])
 
 
 def _spelling(value: str) -> str:

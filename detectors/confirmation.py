@@ -64,7 +64,7 @@ def _read(model: LocalModel, offer: str, reply: str) -> ConfirmationResult:
     odds = model.odds("confirmation", reply)
     if _wants_another(offer, reply):
         # As an ordinary turn, the message can earn a card for the specialist that it does want.
-        odds["ignore"] += odds.pop("confirm")
+        odds["ignore"] += odds.pop("confirm") + odds.pop("decline")
     intent, confidence = likeliest(odds)
     if intent == "confirm" and (confidence < SURE_TO_ACT or not model.reads_whole(reply)):
         # Both of these leave the card standing, so a plainer yes can still start it.

@@ -28,7 +28,7 @@ def ngram_buckets(text: str) -> list[int]:
 
 
 def continuity(history: Sequence[Utterance], query: str, embed: Embed) -> NDArray[np.float32]:
-    """How closely the query relates to each part of the last exchanges, then what the assistant ended on."""
+    """How closely the query relates to each part of the last exchanges, then what those were about."""
     answer = shorten(last_said(history, "assistant") or history[-1].text, _LONGEST_REPORT)
     request = shorten(last_said(history, "user") or history[-1].text, _LONGEST_REPORT)
     earlier = [shorten(each.text, 300) for each in history[-4:-2]] or [request, answer]
@@ -65,7 +65,9 @@ def continuity(history: Sequence[Utterance], query: str, embed: Embed) -> NDArra
         "?" in query,
         not stems,
     ]
-    return np.concatenate([np.array(measures, dtype=np.float32), ending])
+    exchange = answered + requested
+    # Termwise products let a head learn which directions of likeness matter.
+    return np.concatenate([np.array(measures, dtype=np.float32), ending, exchange / 2, 10 * asked * exchange])
 
 
 def _stems(text: str) -> set[str]:

@@ -1,7 +1,7 @@
 """Tells a follow-up from a new topic."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from ..state.detections import FollowUpResult
@@ -21,7 +21,7 @@ PROMPT = """Is the new message a follow-up? A follow-up continues the subject of
 it asks about it, answers the assistant, reacts, or wants a rewrite.
 Any other subject is a new topic, even within the same project. Do not answer the message."""
 
-Callback = Callable[[Any, str], bool | Awaitable[bool]]
+Callback = Callable[[Any, str], bool | Coroutine[Any, Any, bool]]
 
 
 @runtime_checkable
@@ -81,12 +81,15 @@ class ChatFollowUpDetector(Detector):
 
 
 async def _called_back(callback: Callback, history: History, query: str) -> bool:
-    def refuse(*_: object) -> bool:
+    answer = await blocking(callback, history, query)
+    if not inspect.iscoroutine(answer):
+        return bool(answer)
+
+    def refuse() -> bool:
+        answer.close()
         raise InvalidInput("The detect_follow_up callback is async. Call adetect, or pass a plain function.")
 
-    if inspect.iscoroutinefunction(callback):
-        return await either(refuse, callback, history, query)
-    return bool(await blocking(callback, history, query))
+    return bool(await either(refuse, lambda: answer))
 
 
 def _picks_option(said: Sequence[Utterance], query: str) -> bool:

@@ -45,7 +45,7 @@ class LocalModel:
     """Each task has two heads whose scores are blended: one on the fine-tuned encoder, and a linear one on
     the pretrained encoder and n-grams. They err on different messages."""
 
-    def __init__(self, pretrained: "Encoder", tuned: "Encoder | None", heads: Mapping[str, Array]) -> None:
+    def __init__(self, pretrained: "Encoder", tuned: "Encoder", heads: Mapping[str, Array]) -> None:
         self._pretrained = pretrained
         self._tuned = tuned
         self._heads = {name: array.astype(np.float32) for name, array in heads.items()}
@@ -76,8 +76,6 @@ class LocalModel:
             + heads[f"{task}.ngrams"][buckets].sum(axis=0) / math.sqrt(len(buckets))
             + heads[f"{task}.bias"]
         )
-        if self._tuned is None:
-            return np.stack([linear, 0 * linear])
         hidden = np.concatenate([self._tuned.embed(text), extra])
         if f"{task}.hidden" in heads:
             hidden = np.maximum(hidden @ heads[f"{task}.hidden"] + heads[f"{task}.hidden_bias"], 0)
@@ -100,8 +98,6 @@ def _load() -> LocalModel:
     from ..models.encoder import Encoder, sentence_encoder  # ONNX Runtime is slow to import.
 
     pretrained = sentence_encoder()
-    tuned = (
-        Encoder(WEIGHTS / "tuned.onnx", pretrained.tokenizer) if (WEIGHTS / "tuned.onnx").exists() else None
-    )
+    tuned = Encoder(WEIGHTS / "tuned.onnx", pretrained.tokenizer)
     with np.load(WEIGHTS / "heads.npz", allow_pickle=False) as heads:
         return LocalModel(pretrained, tuned, heads)

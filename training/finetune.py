@@ -17,11 +17,11 @@ EPOCHS = 4
 # The share of each origin's rows that an epoch reads, in rotation.
 SHARES = {
     "written": 1.0,
-    "composed": 0.4,
-    "follow_up": 0.25,
-    "confirmation": 0.25,
-    "project_intent": 0.4,
-    "project_domain": 0.3,
+    "composed": 0.5,
+    "follow_up": 0.3,
+    "confirmation": 0.2,
+    "project_intent": 0.3,
+    "project_domain": 0.4,
 }
 PACKS_A_STEP = 6
 ENCODER_RATE = 1.5e-4
@@ -86,11 +86,12 @@ def finetune(
     torch.manual_seed(seed)
     chance = random.Random(seed)
     network, heads = Network().train(), Heads(linear).train()
+    network.layers[0].requires_grad_(False)  # It would barely move, and costs a ninth of the time.
     packs = list(_packs((at, token_ids(_roughen(rows[at].text, chance))) for at in _order(rows, chance)))
     steps = [packs[at : at + PACKS_A_STEP] for at in range(0, len(packs), PACKS_A_STEP)]
     groups = [
         {"params": layer.parameters(), "lr": ENCODER_RATE * LAYER_DECAY**depth}
-        for depth, layer in enumerate(reversed(network.layers))
+        for depth, layer in enumerate(reversed(network.layers[1:]))
     ]
     optimiser = torch.optim.AdamW([*groups, {"params": heads.parameters(), "lr": HEAD_RATE}], fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
