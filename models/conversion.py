@@ -8,6 +8,7 @@ from typing import Any
 import gguf
 import numpy as np
 
+from ..utils.dual import stop_if_cancelled
 from ..utils.errors import ModelError
 
 _Q8 = gguf.GGMLQuantizationType.Q8_0
@@ -30,6 +31,7 @@ def convert(config_file: Path, tokenizer_file: Path, chat_file: Path, tensors: P
     _describe_tokenizer(writer, config, _read(tokenizer_file), _read(chat_file)["chat_template"])
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     for name, tensor in _tensors(tensors):
+        stop_if_cancelled()
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             heads = config["num_attention_heads" if "q_proj" in name else "num_key_value_heads"]
             # llama.cpp rotates neighbouring pairs, where transformers rotates the two halves of a head.

@@ -3,12 +3,27 @@
 import logging
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+from huggingface_hub.utils.tqdm import tqdm
 
+from ..utils.dual import stop_if_cancelled
 from ..utils.errors import ModelError
 
 log = logging.getLogger(__name__)
+
+
+class _Progress(tqdm):
+    """Shown for large files only. Each update is also a chance to stop after Ctrl-C."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        is_small = (options.get("total") or 0) < 10_000_000
+        super().__init__(*args, **{**options, "desc": "", "disable": is_small or None})
+
+    def update(self, n: float | None = 1) -> bool | None:
+        stop_if_cancelled()
+        return super().update(n)
 
 
 def cached(repo: str, filename: str) -> Path | None:
@@ -30,7 +45,7 @@ def fetch(repo: str, filename: str, announcement: str | Callable[[], str] | None
             log.warning(
                 announcement() if callable(announcement) else announcement, extra={"progress_follows": True}
             )
-        return Path(hf_hub_download(repo, filename))
+        return Path(hf_hub_download(repo, filename, tqdm_class=_Progress))
     except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
         raise ModelError(
             f"Could not download {filename} of {repo} from huggingface.co ({type(error).__name__}). "

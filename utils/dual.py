@@ -6,6 +6,7 @@ suspending, so the coroutine finishes in one step and needs no loop.
 """
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
@@ -18,6 +19,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _is_sync: ContextVar[bool] = ContextVar("segue_is_sync", default=False)
+_cancelled: ContextVar[threading.Event | None] = ContextVar("segue_cancelled", default=None)
 
 
 def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
@@ -47,7 +49,21 @@ async def blocking(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) 
     """Run file, network or CPU work without holding up an event loop."""
     if _is_sync.get():
         return function(*args, **kwargs)
-    return await asyncio.to_thread(function, *args, **kwargs)
+    cancelled = threading.Event()
+    token = _cancelled.set(cancelled)
+    try:
+        return await asyncio.to_thread(function, *args, **kwargs)
+    except asyncio.CancelledError:
+        cancelled.set()
+        raise
+    finally:
+        _cancelled.reset(token)
+
+
+def stop_if_cancelled() -> None:
+    """For long work under `blocking`, since its thread runs on when the task that waits is cancelled."""
+    if (cancelled := _cancelled.get()) and cancelled.is_set():
+        raise asyncio.CancelledError
 
 
 async def pause(seconds: float) -> None:
