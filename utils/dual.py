@@ -7,7 +7,6 @@ suspending, so the coroutine finishes in one step and needs no loop.
 
 import asyncio
 import threading
-import time
 from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
@@ -64,7 +63,3 @@ def stop_if_cancelled() -> None:
     """For long work under `blocking`, since its thread runs on when the task that waits is cancelled."""
     if (cancelled := _cancelled.get()) and cancelled.is_set():
         raise asyncio.CancelledError
-
-
-async def pause(seconds: float) -> None:
-    await either(time.sleep, asyncio.sleep, seconds)
