@@ -67,7 +67,7 @@ def continuity(history: Sequence[Utterance], query: str, embed: Embed) -> NDArra
     ]
     exchange = answered + requested
     # Termwise products let a head learn which directions of likeness matter.
-    return np.concatenate([np.array(measures, dtype=np.float32), ending, exchange / 2, 10 * asked * exchange])
+    return np.concatenate([measures, ending, exchange / 2, 10 * asked * exchange], dtype=np.float32)
 
 
 def _stems(text: str) -> set[str]:
