@@ -25,6 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SERVICES = ("postgres", "redis", "aegra-1", "aegra-2")
 PACKAGES = ("python=3.12", "uv", "postgresql", "redis-server")
 START_SECONDS = 180
+AEGRA_SETTINGS = (ROOT / "deploy" / "aegra.env").read_text().splitlines()
 
 # Postgres refuses to run as root, and the account that it gets instead cannot read root's home.
 ACCOUNT = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
@@ -108,9 +109,9 @@ class Stack:
             environment = {
                 "AEGRA_CONFIG": str(ROOT / "deploy" / "aegra.json"),
                 "SEGUE_TOKENS": self.tokens,
+                **dict(line.split("=", 1) for line in AEGRA_SETTINGS if line and not line.startswith("#")),
                 **os.environ,
                 "DATABASE_URL": self.postgres_url("postgres"),
-                "REDIS_BROKER_ENABLED": "true",
                 "REDIS_URL": f"redis://:{self.password}@127.0.0.1:{self.ports['redis']}/0",
             }
             server = [VENV / "bin" / "uvicorn", "aegra_api.main:app", "--host", "127.0.0.1"]

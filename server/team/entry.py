@@ -17,7 +17,6 @@ from ...utils.settings import Settings, load_settings
 from ...utils.storage import open_database
 from ..request_guard import RequestGuard
 from ..workflow import served_workflow
-from .logs import hide_passwords
 from .tokens import Tokens
 from .workflow import TeamWorkflow
 
@@ -35,7 +34,6 @@ def _team_settings() -> Settings:
     return settings
 
 
-hide_passwords()
 _settings = _team_settings()
 # Read on import: Aegra serves everybody if only its authentication fails to load, but stops if its app does.
 _tokens = Tokens(_settings.tokens)
@@ -51,7 +49,8 @@ def _graph(*, static_pause: bool) -> TeamWorkflow:
         # Unlike Aegra's own checkpointer, this one cannot write once the thread's lock is lost.
         saver=lambda: _engine.database.saver,
     )
-    return TeamWorkflow.of(served)
+    # Aegra's Store can take half a minute to get over a restart of Postgres.
+    return TeamWorkflow(own_store=lambda: _engine.database.store, **vars(served))
 
 
 segue, segue_chat = _graph(static_pause=True), _graph(static_pause=False)

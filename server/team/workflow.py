@@ -1,31 +1,55 @@
 """What the served workflow needs on Aegra, which knows users and starts a lost run again from its input."""
 
+import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import aclosing
-from typing import Any
+from typing import Any, Self
 
 import fastapi  # pyright: ignore[reportMissingImports] (it comes with Aegra)
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.store.base import BaseStore
 from langgraph.types import Command, StateUpdate
+from psycopg import OperationalError
 from starlette.exceptions import HTTPException
 
-from ...utils.errors import InvalidInput
+from ...utils.errors import InvalidInput, StorageError
 from ..workflow import RunFailed, ServedWorkflow
 
 log = logging.getLogger(__name__)
 
+ATTEMPTS = 60
+"""A second apart."""
+
 
 class TeamWorkflow(ServedWorkflow):
-    @classmethod
-    def of(cls, served: ServedWorkflow) -> "TeamWorkflow":
-        return cls(**vars(served))
+    def __init__(self, *, own_store: Callable[[], BaseStore], **parts: Any) -> None:
+        super().__init__(**parts)
+        self.own_store = own_store
+
+    def copy(self, update: dict[str, Any] | None = None) -> Self:
+        return super().copy({**update, "store": self.own_store()} if update and "store" in update else update)
 
     async def astream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> AsyncIterator[Any]:
-        config = _as_its_user(config or {})
+        """Waits for Postgres to return: Aegra cannot record a failure without it, and may stay "running"."""
+        for retries_left in reversed(range(ATTEMPTS)):
+            try:
+                async with aclosing(self._attempt(input, _as_its_user(config or {}), options)) as stream:
+                    async for chunk in stream:
+                        yield chunk
+                return
+            except StorageError as error:
+                if not (retries_left and isinstance(error.__cause__, OperationalError)):
+                    raise
+                log.warning("A run is waiting. %s", error)
+                await asyncio.sleep(1)
+
+    async def _attempt(
+        self, input: Any, config: RunnableConfig, options: dict[str, Any]
+    ) -> AsyncGenerator[Any, None]:
         # The lock spans the look at the thread and the run, and is not re-entrant.
         unlocked = self.copy({"lock": None})
         async with self._locked(config):

@@ -7,7 +7,7 @@ import httpx
 OPENING = "Build a RAG system for document search"
 
 
-def eventually(look, seconds=90):
+def eventually(look, seconds=60):
     deadline = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < deadline, "It never happened."

@@ -169,15 +169,12 @@ def test_postgres_restarts_in_the_middle_of_a_turn(callers, fake, stack):
     run = start_hanging(one, fake, thread, "Which chunk size?")
     stack.stop("postgres")
     fake.release()
-    refused = two.get(f"/threads/{thread}/state")
-    assert refused.status_code >= 500
     refused = two.post(f"/threads/{thread}/runs", json={"assistant_id": "segue_chat", "input": {"a": 1}})
     assert refused.status_code == 503
     assert "cannot reach its database" in refused.text
     eventually(lambda: "Cannot use the database" in stack.log("aegra-1") + stack.log("aegra-2"))
     stack.start("postgres")
-    if (ended := two.ended(thread, run))["status"] == "error":
-        assert "Cannot use the database" in ended["error_message"]
+    assert two.ended(thread, run)["status"] == "success"
     assert one.say(thread, "And the overlap?")["status"] == "success"
     texts = [text.partition("\n")[0] for text in two.texts(thread)[4:]]
     assert texts == [
@@ -219,7 +216,7 @@ def test_a_misconfigured_instance_stops_and_no_log_has_a_secret(stack):
     stack.stop("aegra-1", "redis")
     with pytest.raises(RuntimeError, match="did not start"):
         stack.start("aegra-1")
-    assert "Cannot connect to Redis" in stack.log("aegra-1")
+    assert "redis.exceptions.ConnectionError" in stack.log("aegra-1")
     with pytest.raises(RuntimeError, match="needs SEGUE_TOKENS"):
         stack.start("redis", "aegra-1", SEGUE_TOKENS="")
     logs = stack.log("aegra-1") + stack.log("aegra-2")

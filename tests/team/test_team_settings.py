@@ -1,6 +1,5 @@
-"""What needs no server: URLs, tokens and the log's formatter."""
+"""What needs no server: database URLs and tokens."""
 
-import logging
 import socket
 import sys
 import traceback
@@ -11,7 +10,6 @@ from pydantic import SecretStr
 
 import segue.utils
 from segue import Segue
-from segue.server.team.logs import hide_passwords
 from segue.server.team.tokens import Tokens
 from segue.utils.errors import InvalidSetting, StorageError
 
@@ -64,10 +62,3 @@ def test_unusable_tokens_are_refused_without_being_shown(text):
     with pytest.raises(InvalidSetting, match="SEGUE_TOKENS") as raised:
         Tokens(SecretStr(text))
     assert FIRST not in str(raised.value)
-
-
-def test_the_log_hides_passwords(monkeypatch, capsys):
-    monkeypatch.setattr(logging.getLogger(), "handlers", [logging.StreamHandler()])
-    hide_passwords()
-    logging.error("redis://:p@ss@cache:6379/0 postgresql://db:5432/x?password=pw&a=1")
-    assert capsys.readouterr().err == "redis://:***@cache:6379/0 postgresql://db:5432/x?password=***&a=1\n"
