@@ -24,14 +24,18 @@ parser.core.ruler.push("fit_page", ({ tokens }) => {
 parser.inline.ruler.before("link", "citation", (state, silent) => {
   const mark = /^\[(\d{1,4})\](?!\()/.exec(state.src.slice(state.pos, state.pos + 7));
   if (silent || !mark || state.linkLevel || !state.env.citations[mark[1] - 1]) return false;
-  state.push("citation", "", 0).content = String(Number(mark[1]));
+  // The mark takes the word before it along, so that it never starts a line.
+  const [word] = /\S{0,12} ?$/u.exec(state.pending);
+  state.pending = state.pending.slice(0, state.pending.length - word.length);
+  state.push("citation", "", 0).meta = { word, number: Number(mark[1]) };
   state.pos += mark[0].length;
   return true;
 });
 
 rules.citation = (tokens, index) => {
-  const number = tokens[index].content;
-  return `<button type="button" class="cite" aria-label="Citation ${number}">${number}</button>`;
+  const { word, number } = tokens[index].meta;
+  const button = `<button type="button" class="cite" aria-label="Citation ${number}">${number}</button>`;
+  return `<span class="cited">${parser.utils.escapeHtml(word)}${button}</span>`;
 };
 
 /** `[n]` becomes a button that calls `open(citations[n - 1], n)`. */
