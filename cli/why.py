@@ -28,7 +28,7 @@ def explain(events: list[Event]) -> list[str]:
 
 
 def _by(detection_type: str, confidence: float) -> str:
-    return f"{confidence:.0%} sure, by {_DECIDERS.get(detection_type, detection_type)}"
+    return f"{min(confidence, 0.99):.0%} sure, by {_DECIDERS.get(detection_type, detection_type)}"
 
 
 def _lines(event: Event) -> list[str]:

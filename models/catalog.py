@@ -5,10 +5,11 @@ from langchain_core.language_models import BaseChatModel
 from ..utils.errors import InvalidSetting
 from ..utils.settings import Settings
 from . import embedded
-from .llm import Llm
+from .endpoints import without_proxy_on_loopback
+from .llm import DEFAULT_CONTEXT_TOKENS, Llm
 
 HOSTED_CONTEXT_TOKENS = 128_000
-MAX_REPLY_TOKENS = 4096
+OPENAI_URL = "https://api.openai.com/v1"
 
 
 def named_llm(name: str, settings: Settings) -> Llm:
@@ -26,6 +27,7 @@ def named_llm(name: str, settings: Settings) -> Llm:
         name=f"The model {model} at {url or 'api.openai.com'}",
         context_tokens=settings.context_tokens or (None if url else HOSTED_CONTEXT_TOKENS),
         secrets=[key.get_secret_value()] if key else [],
+        hides_schema=bool(url),
     )
 
 
@@ -41,7 +43,8 @@ def _openai(model: str, settings: Settings) -> BaseChatModel:
     self_hosted = bool(url) and not model.startswith(("gpt-", "o1", "o3", "o4"))
     return ChatOpenAI(
         model=model,
-        base_url=url,
+        # Always given: the client would take an empty OPENAI_BASE_URL, or an old OPENAI_API_BASE, as the URL.
+        base_url=url or OPENAI_URL,
         api_key=key or SecretStr("unused"),
         # There is no timeout by default. The client retries 429, 5xx and timeouts, honouring Retry-After.
         timeout=settings.timeout,
@@ -52,8 +55,10 @@ def _openai(model: str, settings: Settings) -> BaseChatModel:
         require_finish_signal=True,
         use_responses_api=False if url else None,
         extra_body={"max_tokens": _reply_tokens(settings)} if self_hosted else None,
+        **without_proxy_on_loopback(url or OPENAI_URL),
     )
 
 
 def _reply_tokens(settings: Settings) -> int:
-    return min(MAX_REPLY_TOKENS, (settings.context_tokens or 2 * MAX_REPLY_TOKENS) // 3)
+    """Prompts leave a quarter of the window free, and vLLM refuses a limit that doesn't fit beside them."""
+    return (settings.context_tokens or DEFAULT_CONTEXT_TOKENS) // 4

@@ -12,6 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from pydantic import SecretStr
 
 from ..utils.errors import ModelError
+from .endpoints import without_proxy_on_loopback
 from .hub import fetch, size_of
 
 log = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ def chat_model(model: str, cache_dir: Path) -> BaseChatModel:
         stream_usage=True,
         # Small models fall into loops; llama.cpp's DRY sampler penalises repeated phrases.
         extra_body={"dry_multiplier": 0.8, "dry_allowed_length": 6, "dry_penalty_last_n": 256},
+        **without_proxy_on_loopback(server.listening_address),
     )
 
 

@@ -30,13 +30,15 @@ def explain(error: Exception, name: str, secrets: Iterable[str]) -> ModelError:
     detail = _detail(error, secrets)
     kind = type(error).__name__
     status = getattr(error, "status_code", None)
-    if isinstance(error, provider.ContextOverflowError) or _OVERFLOW.search(detail):
+    if isinstance(error, provider.ContextOverflowError) or (status != 429 and _OVERFLOW.search(detail)):
         return ContextOverflow(
             f"The prompt does not fit the context window of {name}. "
             "Shorten the message, or set SEGUE_CONTEXT_TOKENS to the model's real window."
         )
-    if status in (401, 403):
+    if status == 401:
         return ModelError(f"{name} rejected the API key (HTTP {status}). Check OPENAI_API_KEY.")
+    if status == 403:
+        return ModelError(f"{name} denied access (HTTP 403: {detail}). Check OPENAI_API_KEY and SEGUE_MODEL.")
     if status == 404:
         return ModelError(f"{name} was not found ({detail}). Check SEGUE_MODEL and OPENAI_BASE_URL.")
     if status == 429:
@@ -53,7 +55,11 @@ def explain(error: Exception, name: str, secrets: Iterable[str]) -> ModelError:
         return ModelError(f"{name} cannot be reached. Check that it is running, and check OPENAI_BASE_URL.")
     if isinstance(error, provider.ModelRefusalError) or kind == "ContentFilterFinishReasonError":
         return UnusableReply(f"{name} refused to answer. Rephrase the message.")
-    if isinstance(error, provider.OutputParserException) or kind == "LengthFinishReasonError":
+    if kind == "LengthFinishReasonError":
+        return UnusableReply(
+            f"{name} ran out of room for its reply. Raise SEGUE_CONTEXT_TOKENS if it has more."
+        )
+    if isinstance(error, provider.OutputParserException):
         return UnusableReply(f"{name} gave a reply that could not be read. Retry, or use a larger model.")
     return ModelError(f"{name} failed ({kind}: {detail}). Retry, or check SEGUE_MODEL and OPENAI_BASE_URL.")
 

@@ -35,6 +35,7 @@ class Llm:
         embedded: bool = False,
         context_tokens: int | None = None,
         secrets: Sequence[str] = (),
+        hides_schema: bool = False,
     ) -> None:
         self.name = without_credentials(name)
         self.embedded = embedded
@@ -42,6 +43,7 @@ class Llm:
         self._load = load
         self._model: BaseChatModel | None = None
         self._secrets = secrets
+        self._hides_schema = hides_schema
         self._lacks: set[str] = {"tools"} if embedded else set()
 
     @classmethod
@@ -97,9 +99,11 @@ class Llm:
         limit = self._limit(max_tokens)
         *earlier, last = messages
         described = [*earlier, HumanMessage(f"{last.text}\n\n{json_instruction(schema)}")]
+        # llama.cpp and Ollama enforce a schema without showing it to the model.
+        shown = described if self._hides_schema else messages
         reply = await self._preferring(
             "schema",
-            lambda: self._invoke(_constrain(model, schema), messages, _SILENT, limit),
+            lambda: self._invoke(_constrain(model, schema), shown, _SILENT, limit),
             lambda: self._invoke(model, described, _SILENT, limit),
         )
         for tool_call in reply.tool_calls:
@@ -123,7 +127,8 @@ class Llm:
     async def _preferring(self, feature: str, with_it: Attempt, without_it: Attempt) -> AIMessage:
         """The feature is given up for good only once the same request has worked without it."""
         if feature not in self._lacks:
-            with suppress(NotImplementedError, Rejected):
+            # Some providers refuse a feature with a ValueError while binding it.
+            with suppress(NotImplementedError, ValueError, Rejected):
                 return await with_it()
         reply = await without_it()
         self._lacks.add(feature)

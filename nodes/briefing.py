@@ -17,12 +17,14 @@ def briefing(services: Services, state: Values, *, in_brief: bool = False) -> st
     """Ordered from what changes least to what changes most, so that a server can reuse the prefix."""
     context, budget = context_of(state), history_budget(services.llm)
     short = in_brief or services.llm.embedded
+    # Each change to its system prompt makes the embedded model read the whole history again.
+    runs = 0 if services.llm.embedded and not in_brief else _RECENT_RUNS
     sections = {
         "Project": f"{one_line(opening_of(state), 300 if short else 2000)}\n"
         f"Domain: {context['domain']}. Intent: {context['intent']}. Complexity: {context['complexity']}. "
         f"Key terms: {', '.join(context['entities'] or []) or 'none'}.",
         "Skills": clip("\n\n".join(_skill(skill, short) for skill in active_skills(services, state)), budget),
-        "Decisions and findings so far": _findings(state, budget // 4),
+        "Decisions and findings so far": _findings(state, budget // 4, runs),
         "Earlier in this conversation": "" if in_brief else (state.get("summary") or {}).get("text", ""),
     }
     return "\n\n".join(f"## {heading}\n{text}" for heading, text in sections.items() if text)
@@ -32,14 +34,14 @@ def _skill(skill: Skill, short: bool) -> str:
     return f"{skill.name}: {skill.description}" + ("" if short else f"\n{skill.instructions}")
 
 
-def _findings(state: Values, budget: int) -> str:
+def _findings(state: Values, budget: int, runs: int) -> str:
     """Decisions come first when room is short, since no summary is trusted to keep them."""
     revised = {artifact["revises"] for artifact in state["artifacts"]}
     current = [artifact for artifact in state["artifacts"] if artifact["id"] not in revised]
     decisions = [artifact for artifact in current if artifact["kind"] == "brief"]
-    others = [artifact for artifact in current if artifact["kind"] != "brief"][-_RECENT_RUNS:]
+    others = [artifact for artifact in current if artifact["kind"] != "brief"][::-1][:runs]
     lines: dict[int, str] = {}
-    for artifact in (*reversed(decisions), *reversed(others)):
+    for artifact in (*reversed(decisions), *others):
         line = (
             f"- {artifact['kind']}, {one_line(artifact['title'], 90)}: {one_line(artifact['summary'], 240)}"
         )

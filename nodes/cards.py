@@ -33,12 +33,19 @@ def suggestion_card(suggestion: Suggestion) -> str:
         "Target" if agent == "critique" else "Topic": inline(subject_of(inflection)),
         "Looks in": inline(", ".join(suggestion["places"]), 600),
         "Skills": inline(", ".join(suggestion["skills"])) or "none",
-        "Confidence": f"{inflection['confidence']:.0%}",
+        "Confidence": f"{min(inflection['confidence'], 0.99):.0%}",
         "Why": inline(inflection["reasoning"]),
     }
     fields = "\n".join(f"- **{label}:** {value}" for label, value in rows.items())
     ask = "Reply **yes** or **no**, ask about it, or just carry on."
     return f"**Run the {agent} specialist?**\n\n{fields}\n\n{ask}"
+
+
+def reminder_card(suggestion: Suggestion) -> str:
+    """After a question about the card, whose details have just been told."""
+    inflection = suggestion["inflection"]
+    subject = inline(subject_of(inflection))
+    return f"**Run the {inflection['suggested_agent']} specialist?** On “{subject}”. Reply **yes** or **no**."
 
 
 def describe_offer(suggestion: Suggestion) -> str:

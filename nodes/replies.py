@@ -2,7 +2,7 @@
 
 from ..state.messages import Kind, say
 from ..state.thread import Suggestion, Update, Values
-from .cards import suggestion_card
+from .cards import reminder_card, suggestion_card
 from .offers import put_up
 
 
@@ -18,7 +18,8 @@ async def finish(
         card = update["suggestion"] = state["suggestion"].copy()
         card["shown"] = turn["number"]
     if card:
-        message = say(text, kind, card=suggestion_card(card), id=id, suggestion_id=card["id"])
+        drawn = suggestion_card(card) if offer or earned else reminder_card(card)
+        message = say(text, kind, card=drawn, id=id, suggestion_id=card["id"])
     elif hint := turn.get("hint"):
         message = say(text, kind, card=hint, id=id, hint=True)
     else:

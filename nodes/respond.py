@@ -16,13 +16,14 @@ from .replies import finish
 from .services import Services
 
 PROMPT = """You are Segue, a thinking partner for a software project. Answer the latest message directly and
-concretely, in Markdown, and keep it short. Say when you are unsure. Never invent a source or a link."""
+concretely, in Markdown, and keep it short. When asked to build or fix something, give the first steps.
+Never invent a source or a link."""
 
 CLARIFY = "The user asks about your offer to run a specialist. Answer from these facts alone: {facts}"
 DECLINED = (
     "The user declined a specialist on: {subject}. Help directly if they still need it; don't offer again."
 )
-OFFERING = "Give only a first take, in a few sentences. An offer to run a specialist will follow your reply."
+OFFERING = "Give only a first take, in a few sentences; a closer look can follow."
 
 MAX_SEARCHES = 3
 

@@ -1,6 +1,7 @@
 """Which files of a folder count as its documents."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,7 +21,7 @@ _IGNORED_ENDINGS = tuple(_NOT_DOCUMENTS.split())
 _IGNORED_FOLDERS = {"node_modules", "__pycache__", "site-packages", "__MACOSX"}
 
 # The rules of each .gitignore that applies, with the folder that it is in, outermost first.
-_Rules = list[tuple[Path, GitIgnoreSpec]]
+_Rules = list[tuple[Path, GitIgnoreSpec, GitIgnoreSpec]]
 
 
 @dataclass
@@ -81,8 +82,9 @@ def _is_clutter(name: str) -> bool:
 
 
 def _is_ignored(path: Path, is_folder: bool, rules: _Rules) -> bool:
-    for base, spec in reversed(rules):
-        verdict = spec.check_file(path.relative_to(base).as_posix() + ("/" if is_folder else "")).include
+    for base, for_files, for_folders in reversed(rules):
+        spec = for_folders if is_folder else for_files
+        verdict = spec.check_file(path.relative_to(base).as_posix()).include
         if verdict is not None:
             return verdict
     return False
@@ -92,13 +94,19 @@ def _rules_in(folder: Path) -> _Rules:
     file = folder / ".gitignore"
     if file.is_symlink() or not file.is_file():
         return []
+    lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    # pathspec ranks `*` above a later `!*/`, where git takes the last. So folders are matched as names.
+    return [(folder, _spec(lines), _spec([line.rstrip().removesuffix("/") for line in lines]))]
+
+
+def _spec(lines: list[str]) -> GitIgnoreSpec:
     patterns = []
-    for line in file.read_text(encoding="utf-8-sig", errors="replace").splitlines():
+    for line in lines:
         try:
             patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)
-        except ValueError:  # Git also passes over a malformed pattern.
+        except (ValueError, re.error):  # Git also passes over a malformed pattern.
             continue
-    return [(folder, GitIgnoreSpec(patterns))]
+    return GitIgnoreSpec(patterns)
 
 
 def _inherited_rules(root: Path) -> _Rules:

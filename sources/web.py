@@ -43,8 +43,10 @@ def _ddgs(_settings: "Settings", query: str, limit: int) -> list[Hit]:
     try:
         return _hits(DDGS().text(query, max_results=limit), "href", "body")
     except DDGSException as error:
-        if str(error) == "No results found.":  # ddgs reports an empty result as an error.
-            return []
+        if str(error) == "No results found.":  # It says the same when every engine has refused.
+            raise SourceError(
+                "The web search found nothing, or its engines refused. Retry, or set SEGUE_SEARCH."
+            ) from None
         raise SourceError(
             f"The ddgs search failed ({_one_line(error, 120)}). Check the connection, or set SEGUE_SEARCH."
         ) from error

@@ -2,10 +2,11 @@
 
 import hashlib
 import sqlite3
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Iterator
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 import aiosqlite
 from filelock import AsyncFileLock, Timeout
@@ -17,6 +18,8 @@ from .database import busy
 from .dual import blocking
 from .settings import Settings
 from .sqlite_file import BUSY_SECONDS, PRAGMAS, explaining, explaining_folder, prepare
+
+T = TypeVar("T")
 
 
 def _short_version(current: str | None) -> str | None:
@@ -37,6 +40,24 @@ class _Saver(SqliteSaver):
 class _AsyncSaver(AsyncSqliteSaver):
     def get_next_version(self, current: str | None, channel: None) -> str:
         return _short_version(current) or super().get_next_version(current, channel)
+
+    async def aput(self, *args: Any, **options: Any) -> Any:
+        return await self._whole(super().aput(*args, **options))
+
+    async def aput_writes(self, *args: Any, **options: Any) -> None:
+        await self._whole(super().aput_writes(*args, **options))
+
+    async def adelete_thread(self, thread_id: str) -> None:
+        await self._whole(super().adelete_thread(thread_id))
+
+    async def _whole(self, write: Awaitable[T]) -> T:
+        """The saver never rolls back, so a write cut off before its commit would keep the file locked."""
+        try:
+            return await write
+        except BaseException:
+            async with self.lock:
+                await self.conn.rollback()
+            raise
 
 
 @dataclass

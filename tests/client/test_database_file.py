@@ -1,5 +1,6 @@
 """The SQLite file: its privacy, its failures, and threads stored by a release."""
 
+import asyncio
 import gzip
 import os
 import sqlite3
@@ -10,7 +11,7 @@ import pytest
 from langgraph.checkpoint.sqlite import SqliteSaver
 from talk import OPENING
 
-from segue import Segue, ThreadManager, build_workflow, open_checkpointer
+from segue import Segue, ThreadManager, aopen_checkpointer, build_workflow, open_checkpointer
 from segue.utils.errors import StorageError
 
 STORED = Path(__file__).parent / "format_1.sqlite.gz"
@@ -121,3 +122,16 @@ def test_threads_stored_in_format_1_open_whole_and_continue(model, home):
         assert "AES-256" in finished.artifacts[0].citations[0].quote
         assert [event.type for event in finished.events].count("completed") == 1
         assert finished.send("why?").reply
+
+
+async def test_a_write_cancelled_before_its_commit_leaves_the_file_unlocked(monkeypatch):
+    async def cancelled():
+        raise asyncio.CancelledError
+
+    config = {"configurable": {"thread_id": "t", "checkpoint_ns": "", "checkpoint_id": "c"}}
+    async with aopen_checkpointer() as saver:
+        await saver.setup()
+        monkeypatch.setattr(saver.conn, "commit", cancelled)
+        with pytest.raises(asyncio.CancelledError):
+            await saver.aput_writes(config, [("route", "chat")], "task")
+        assert not saver.conn.in_transaction

@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from fake_openai import REPLY, BadJson, Cut, Hang, Refusal, Status
+from fake_openai import REPLY, BadJson, Cut, FakeOpenAI, Hang, Refusal, Status
 from langchain_core.messages import HumanMessage
 from pydantic import BaseModel
 from talk import OPENING
@@ -44,6 +44,8 @@ def test_a_passing_fault_is_retried(fake, fault, streamed):
     ("fault", "streamed", "cause", "requests"),
     [
         (Status(401, message=f"Bad key {KEY}"), False, "OPENAI_API_KEY", 1),
+        (Status(403, message="No access to this model"), False, "No access to this model", 1),
+        (Status(429, retry_after=0.01, message="too many tokens this minute"), False, "rate limited", 2),
         (Status(404), False, "SEGUE_MODEL", 1),
         (Status(429, retry_after=0.01), True, "rate limited", 2),
         (Status(500, retry_after=0.01, message=f"Crash in {KEY}"), True, "HTTP 500", 2),
@@ -129,3 +131,13 @@ def test_the_detection_model_can_differ(fake, monkeypatch):
         thread.send(OPENING)
         thread.approve()
     assert [request["model"] for request in fake.requests] == ["judge", "fake"]
+
+
+async def test_a_loopback_endpoint_is_not_reached_through_the_proxy(fake, monkeypatch):
+    with FakeOpenAI() as proxy:
+        for name in ("HTTP_PROXY", "http_proxy"):
+            monkeypatch.setenv(name, proxy.url.removesuffix("/v1"))
+        for name in ("NO_PROXY", "no_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        assert await named_llm("openai:fake", load_settings()).text([HumanMessage("Hello")]) == REPLY
+    assert (len(fake.requests), proxy.requests) == (1, [])

@@ -4,7 +4,11 @@ import ast
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import segue
 
@@ -24,7 +28,7 @@ DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer
 MODULES = [path.relative_to(ROOT) for folder in DEPTH for path in (ROOT / folder).rglob("*.py")]
 
 
-def imported_folders(module):
+def imports(module):
     for node in ast.walk(ast.parse((ROOT / module).read_text())):
         if isinstance(node, ast.ImportFrom):
             base = ["segue", *module.parts][: -node.level] if node.level else []
@@ -33,11 +37,11 @@ def imported_folders(module):
             ]
         else:
             targets = [alias.name.split(".") for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (target[1] for target in targets if target[0] == "segue" and len(target) > 1)
+        yield from targets
 
 
 def test_imports_point_down_only():
-    pairs = {(module, folder) for module in MODULES for folder in imported_folders(module)}
+    pairs = {(module, name[1]) for module in MODULES for name in imports(module) if name[0] == "segue"}
     assert (Path("cli/chat.py"), "client") in pairs
     assert [
         (str(module), folder) for module, folder in pairs if DEPTH.get(folder, -1) < DEPTH[module.parts[0]]
@@ -56,3 +60,16 @@ def test_every_export_exists():
 def test_help_imports_nothing_heavy():
     check = "import sys, segue.cli.main; print({'langchain_core', 'pydantic', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+def test_every_imported_library_is_a_declared_dependency():
+    """The development environment has every extra, and so hides what a plain install would lack."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = {Requirement(line).name for line in project["dependencies"]}
+    needs_an_extra = [
+        module for module in MODULES if module.parts[0] == "server" or "postgres" in module.name
+    ]
+    imported = {name[0] for module in set(MODULES) - set(needs_an_extra) for name in imports(module)}
+    homes = packages_distributions()
+    outside = imported - {"segue", *sys.stdlib_module_names, "pydantic_core", "typing_extensions"}
+    assert [name for name in outside if not declared & set(map(canonicalize_name, homes[name]))] == []

@@ -7,6 +7,7 @@ from source_fixtures import library, pdf, write_files
 
 from segue.sources import index, walk
 from segue.sources.folder import open_folder
+from segue.sources.walk import list_files
 from segue.utils.errors import SourceError
 
 
@@ -148,3 +149,19 @@ def test_an_empty_or_huge_folder_is_reported(tmp_path, docs, monkeypatch, parsed
     assert "no documents" in empty.reason
     assert "smaller folder" in huge.reason
     assert parsed == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "kept"),
+    [
+        ("*\n!*/\n!*.md", ["docs/a.md", "docs/build/c.md"]),
+        ("docs/**\n!docs/a.md", ["docs/a.md"]),
+        ("build/\n!docs/\n[z-a]", ["docs/a.md", "docs/b.txt"]),
+    ],
+)
+def test_negated_and_malformed_ignore_rules_work_as_in_git(tmp_path, rules, kept):
+    (tmp_path / "docs/build").mkdir(parents=True)
+    (tmp_path / ".gitignore").write_text(rules)
+    for name in ("docs/a.md", "docs/b.txt", "docs/build/c.md"):
+        (tmp_path / name).write_text(name)
+    assert sorted(path.relative_to(tmp_path).as_posix() for path in list_files(tmp_path).stamps) == kept

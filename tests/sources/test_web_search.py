@@ -77,8 +77,10 @@ def test_a_result_is_read_from_its_page_and_never_from_its_snippet(tmp_path, mon
         assert (hit.snippet, shelf.read(hit).text) == ("A snippet.", "The whole page.")
 
 
-@pytest.mark.parametrize(("message", "problems"), [("No results found.", 0), ("Rate limited", 1)])
-def test_ddgs_finding_nothing_is_not_a_failure(tmp_path, monkeypatch, message, problems):
+@pytest.mark.parametrize(
+    ("message", "reason"), [("No results found.", "refused"), ("Rate limited", "Rate limited")]
+)
+def test_an_error_from_ddgs_is_listed_and_the_run_goes_on(tmp_path, monkeypatch, message, reason):
     use_ddgs(monkeypatch, DDGSException(message))
     findings = library(tmp_path, search="ddgs").search("anything", 5)
-    assert (findings.hits, len(findings.problems)) == ([], problems)
+    assert (findings.hits, [reason in problem.reason for problem in findings.problems]) == ([], [True])
