@@ -47,7 +47,8 @@ class RequestGuard:
 
 def with_body(scope: Scope, receive: Receive, payload: Any) -> tuple[Scope, Receive]:
     """The same request again, after its body has been read."""
-    body = b"" if payload is None else json.dumps(payload).encode()
+    # Half an emoji is valid JSON, but no database takes it.
+    body = b"" if payload is None else json.dumps(payload, ensure_ascii=False).encode(errors="replace")
     unread: list[Message] = [{"type": "http.request", "body": body}]
     headers = [pair for pair in scope["headers"] if pair[0] not in (b"content-length", b"transfer-encoding")]
 
