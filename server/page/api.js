@@ -93,9 +93,9 @@ export function cancelRun(thread, run) {
   return request(`${threadPath(thread)}/runs/${run}/cancel?action=interrupt`, { body: {} });
 }
 
-/** A run's server-sent events after the one with id `after`. EventSource can't send a token. */
-export async function* runEvents(thread, run, after, signal) {
-  const headers = { "Last-Event-ID": after ?? "-1" };
+/** A run's server-sent events, from its first. EventSource can't send a token. */
+export async function* runEvents(thread, run, signal) {
+  const headers = { "Last-Event-ID": "-1" };
   const response = await request(`${threadPath(thread)}/runs/${run}/stream`, { headers, signal });
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";

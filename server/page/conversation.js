@@ -8,7 +8,7 @@ const REJOIN_MS = 150;
 
 export class Conversation extends EventTarget {
   values = EMPTY;
-  /** The run in progress: `{id, reply, steps, lastEvent, cancelled, error}`. */
+  /** The run in progress: `{id, reply, steps, seen, cancelled, error}`. */
   run = null;
   unfinished = null;
   problem = "";
@@ -156,13 +156,11 @@ export class Conversation extends EventTarget {
 
   async #follow() {
     const run = this.run;
-    for await (const { type, id, data } of api.runEvents(
-      this.id,
-      run.id,
-      run.lastEvent,
-      this.#closed.signal,
-    )) {
-      run.lastEvent = id ?? run.lastEvent;
+    for await (const { type, id, data } of api.runEvents(this.id, run.id, this.#closed.signal)) {
+      // An event can come both replayed and live, and those of one millisecond share an id.
+      const event = `${id} ${JSON.stringify(data)}`;
+      if (run.seen.has(event)) continue;
+      run.seen.add(event);
       if (type === "updates") this.#takeUpdates(data);
       else if (type === "messages" && data[0].type === "AIMessageChunk") takeToken(run, data[0]);
       else if (type === "custom" && data.type === "progress") run.steps.push(data.data.text);
@@ -184,7 +182,7 @@ export class Conversation extends EventTarget {
   }
 }
 
-const newRun = (id) => ({ id, reply: null, steps: [] });
+const newRun = (id) => ({ id, reply: null, steps: [], seen: new Set() });
 
 function takeToken(run, chunk) {
   const before = run.reply?.id === chunk.id ? run.reply.text : "";

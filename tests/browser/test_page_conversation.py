@@ -124,9 +124,9 @@ def test_a_card_is_answered_by_button_or_in_words(page, server, moves_on, answer
     say(page, NEEDS_RESEARCH)
     expect(page.locator(".suggestion")).to_be_visible()
     if moves_on:
-        server.fake.script.append("Blue. Shall I pick a shade?")
-        say(page, "What colour should the logo be?")
-        expect(page.locator(".turn.ai").last).to_contain_text("Shall I pick a shade?")
+        server.fake.script.append("Blue ink on paper. Shall I write another?")
+        say(page, "Write a haiku about our logo")
+        expect(page.locator(".turn.ai").last).to_contain_text("Shall I write another?")
     if answer:
         button(page, answer).click()
     else:
