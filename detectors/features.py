@@ -3,14 +3,14 @@
 import math
 import re
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .history import Utterance, last_said, shorten
-from .words import content_words, sentences, words
+from .words import FUNCTION_WORDS, content_words, sentences, words
 
 BUCKETS = 2**15
 _LONGEST_REPORT = 20_000
@@ -24,7 +24,32 @@ def ngram_buckets(text: str) -> list[int]:
     grams = {*tokens, *(f"{first} {second}" for first, second in pairwise(tokens))}
     for padded in (f"_{token}_" for token in tokens):
         grams.update(f"#{padded[at : at + size]}" for size in (3, 4) for at in range(len(padded) - size + 1))
-    return sorted({zlib.crc32(gram.encode(errors="replace")) % BUCKETS for gram in grams})
+    return _hashed(grams)
+
+
+def shape_buckets(history: Sequence[Utterance], query: str) -> list[int]:
+    """Hashed phrases of the last exchange, and of the query with each subject word reduced to whether it
+    was said before. "What about NEW" and "what about OLD" then mean the same whatever the subject."""
+    ending = words(last_said(history, "assistant")[-200:])[-12:]
+    request = words(last_said(history, "user")[:200])[:12]
+    seen = _stems(" ".join(each.text[:3000] for each in history[-6:]))
+
+    def shape(word: str) -> str:
+        if word in FUNCTION_WORDS:
+            return word
+        return "OLD" if _stem(word) in seen else "NUMBER" if word[0].isdigit() else "NEW"
+
+    asked = words(query[:2000])[:40]
+    shapes = ["<", *map(shape, asked), ">"]
+    return _hashed(
+        [
+            *(f"answer {word}" for word in ending),
+            *(f"answer {first} {second}" for first, second in pairwise(ending)),
+            *(f"request {word}" for word in request),
+            *(f"query {word} {shape(word)}" for word in asked),
+            *(" ".join(shapes[at : at + size]) for size in (2, 3) for at in range(len(shapes) - size + 1)),
+        ]
+    )
 
 
 def continuity(history: Sequence[Utterance], query: str, embed: Embed) -> NDArray[np.float32]:
@@ -71,4 +96,12 @@ def continuity(history: Sequence[Utterance], query: str, embed: Embed) -> NDArra
 
 
 def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:5] for word in content_words(text)}
+    return set(map(_stem, content_words(text)))
+
+
+def _stem(word: str) -> str:
+    return word.removesuffix("s")[:5]
+
+
+def _hashed(grams: Iterable[str]) -> list[int]:
+    return sorted({zlib.crc32(gram.encode(errors="replace")) % BUCKETS for gram in grams})

@@ -1,49 +1,52 @@
-"""Fits how much each task trusts its two heads, on rows that neither was trained on."""
+"""Fits how much each task trusts its heads, on rows that none of them was trained on."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from corpus import Row
+from refit import class_balance
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from segue.detectors.local import LABELS, Array, LocalModel
+from segue.detectors.heads import Array, Heads
+from segue.detectors.local import LABELS
+
+# Their public labels are derived by rule and often doubtful, which would make every answer look unsure.
+NOISY_TASKS = ("domain", "intent")
 
 
-def fit_blends(model: LocalModel, rows: Sequence[Row], extras: Sequence[Array]) -> dict[str, Array]:
-    """Two weights a task. They minimise log loss, so they set the temperature as well as the mix."""
-    tasks_by_row = [row.implied | row.labels for row in rows]
-    scores = [
-        {task: model.scores(task, row.text, extra if task == "follow_up" else extra[:0]) for task in tasks}
-        for row, extra, tasks in zip(rows, extras, tasks_by_row, strict=True)
-    ]
+def fit_blends(heads: Heads, rows: Sequence[Row]) -> dict[str, Array]:
+    """A weight for each head. They minimise log loss, so they set the temperature as well as the mix."""
     blends = {}
     for task, labels in LABELS.items():
-        chosen = [
-            at
-            for at, row in enumerate(rows)
-            if task in (tasks_by_row[at] if task == "foreign" else row.labels)
-        ]
-        logits = np.array([scores[at][task] for at in chosen], dtype=np.float64)
-        truth = np.array([labels.index(tasks_by_row[at][task]) for at in chosen])
-        written = np.array([rows[at].origin == "written" for at in chosen])
+        chosen = [row for row in rows if task in row.labels or task == "foreign"]
+        logits = np.array([heads.scores(task, row.text, row.history) for row in chosen], dtype=np.float64)
+        truth = np.array([labels.index((row.implied | row.labels)[task]) for row in chosen])
+        written = np.array([row.origin in ("written", "late") for row in chosen])
         # The product's own register counts for as much as all the public rows, however few it has.
         weights = np.where(written, 1 / max(written.sum(), 1), 1 / max((~written).sum(), 1))
-        blends[f"{task}.blend"] = blend = _fit(logits, truth, weights / weights.sum())
+        if task == "domain":
+            weights *= class_balance(task, chosen)
+        blend = _fit(logits, truth, weights)
+        if task in NOISY_TASKS:
+            blend *= _fit((blend @ logits[written])[:, None], truth[written], weights[written])
+        blends[f"{task}.blend"] = blend
         for name, part in (("written", written), ("public", ~written)):
             if part.any():
-                mixes = ([1, 0], [0, 1], blend)
-                linear, tuned, both = (
-                    ((mix @ logits[part]).argmax(1) == truth[part]).mean() for mix in mixes
+                mixes = (*np.eye(len(blend)), blend)
+                *alone, mixed = (
+                    f"{((mix @ logits[part]).argmax(1) == truth[part]).mean():.3f}" for mix in mixes
                 )
-                print(f"{task}, {part.sum()} {name}: linear {linear:.3f}, tuned {tuned:.3f}, both {both:.3f}")
+                print(f"{task}, {part.sum()} {name}: heads {', '.join(alone)}, blend {mixed}")
     return blends
 
 
 def _fit(logits: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> Array:
+    even = np.full(logits.shape[1], 1 / logits.shape[1])
+
     def loss(blend: np.ndarray) -> float:
         surprise = -log_softmax(blend @ logits, axis=1)[np.arange(len(truth)), truth]
         # The pull towards an even mix matters only for a task with few rows, or with no errors on them.
-        return weights @ surprise + 2 * ((blend - 0.5) ** 2).sum() / len(truth)
+        return np.average(surprise, weights=weights) + 2 * ((blend - even) ** 2).sum() / len(truth)
 
-    return minimize(loss, [0.5, 0.5], bounds=[(0, 3)] * 2).x.astype(np.float32)
+    return minimize(loss, even, bounds=[(0, 3)] * len(even)).x.astype(np.float32)

@@ -24,7 +24,7 @@ class Row:
     labels: dict[str, str]
     """The tasks that the row was labelled for."""
     origin: str
-    """`written`, `composed`, or a folder of the public data."""
+    """`written`, `composed`, `late` (written, but not for fine-tuning), or a folder of the public data."""
     group: str
     """Rows of one group stay on one side of the calibration split."""
     implied: dict[str, str] = field(default_factory=dict)
@@ -48,7 +48,7 @@ def wording(text: str) -> str:
 
 def load_corpus(data: Path, seed: int) -> list[Row]:
     reserved = {wording(line) for line in (HERE / "reserved.txt").read_text("utf-8").splitlines()}
-    rows = [*_written(), *_composed(random.Random(seed)), *_public(data)]
+    rows = [*_written(), *_composed(random.Random(seed)), *_public(data), *_late()]
     for row in rows:
         if "foreign" not in row.labels:
             row.implied["foreign"] = "no"
@@ -94,6 +94,11 @@ def _written() -> Iterator[Row]:
             yield Row(
                 text, labels, "written", wording(history[0].text if history else text), implied, history
             )
+
+
+def _late() -> Iterator[Row]:
+    for each in read_rows(EXAMPLES, "late_confirmation.jsonl"):
+        yield Row(each["reply"], {"confirmation": each["label"]}, "late", wording(each["reply"]))
 
 
 def _composed(chance: random.Random) -> Iterator[Row]:

@@ -10,7 +10,8 @@ from network import WIDTH, Network
 from torch import Tensor, nn
 from torch.nn import functional
 
-from segue.detectors.local import LABELS, Array
+from segue.detectors.heads import Array
+from segue.detectors.local import LABELS
 from segue.models.encoder import MAX_TOKENS
 
 EPOCHS = 4

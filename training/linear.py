@@ -1,4 +1,7 @@
-"""Fits the linear heads, on the pretrained encoder's vectors and hashed n-grams."""
+"""Fits the linear heads, on the pretrained encoder's vectors and hashed n-grams.
+
+Fine-tuning starts from them, and refit.py replaces some afterwards.
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +12,8 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from segue.detectors.features import BUCKETS, Embed, ngram_buckets
-from segue.detectors.local import LABELS, Array
+from segue.detectors.heads import Array
+from segue.detectors.local import LABELS
 
 INVERSE_PENALTY = 8.0
 PUBLIC_WEIGHT = 0.4
@@ -18,7 +22,7 @@ IMPLIED_WEIGHT = 0.15
 
 def fit_linear(rows: Sequence[Row], extras: Sequence[Array], embed: Embed) -> dict[str, Array]:
     vectors = np.array([embed(row.text) for row in rows])
-    ngrams = _ngram_matrix(rows)
+    ngrams = bag_matrix([ngram_buckets(row.text) for row in rows])
     heads = {}
     for task, labels in LABELS.items():
         chosen = [at for at, row in enumerate(rows) if task in row.labels or task in row.implied]
@@ -42,8 +46,7 @@ def _weight(row: Row, task: str) -> float:
     return (1 if row.origin == "written" else PUBLIC_WEIGHT) * (1 if task in row.labels else IMPLIED_WEIGHT)
 
 
-def _ngram_matrix(rows: Sequence[Row]) -> sparse.csr_matrix:
-    buckets = [ngram_buckets(row.text) for row in rows]
+def bag_matrix(buckets: Sequence[list[int]]) -> sparse.csr_matrix:
     values = np.concatenate([np.full(len(each), 1 / math.sqrt(len(each)), np.float32) for each in buckets])
     starts = np.cumsum([0, *map(len, buckets)])
-    return sparse.csr_matrix((values, np.concatenate(buckets), starts), shape=(len(rows), BUCKETS))
+    return sparse.csr_matrix((values, np.concatenate(buckets), starts), shape=(len(buckets), BUCKETS))

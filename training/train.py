@@ -1,6 +1,7 @@
 """Rebuilds detectors/weights: python training/train.py --data FOLDER"""
 
 import argparse
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,10 +11,12 @@ from calibrate import fit_blends
 from corpus import Row, load_corpus
 from finetune import finetune
 from linear import fit_linear
+from refit import refit_heads
 from vectors import Vectors
 
 from segue.detectors.features import continuity
-from segue.detectors.local import WEIGHTS, Array, LocalModel
+from segue.detectors.heads import Array, Heads
+from segue.detectors.local import WEIGHTS
 from segue.models.encoder import Encoder, sentence_encoder
 
 
@@ -26,32 +29,50 @@ def main() -> None:
     )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--heads-only", action="store_true", help="keep the fine-tuned encoder in --out")
     arguments = parser.parse_args()
     for folder in ("follow_up", "confirmation", "project_intent", "project_domain"):
         if not (arguments.data / folder / "train.jsonl").is_file():
             parser.error(f"{arguments.data} has no {folder}/train.jsonl")
+    out, scratch, seed = arguments.out, arguments.scratch, arguments.seed
+    if arguments.heads_only and not all((out / name).is_file() for name in ("tuned.onnx", "heads.npz")):
+        parser.error(f"{out} has no weights to keep. Leave out --heads-only")
     torch.set_num_threads(arguments.threads)
-    train(load_corpus(arguments.data, arguments.seed), arguments.out, arguments.scratch, arguments.seed)
+    corpus = load_corpus(arguments.data, seed)
+    vectors = Vectors(sentence_encoder(), scratch / "vectors.npz")
+    if not arguments.heads_only:
+        rows = [row for row in corpus if not row.calibrates and row.origin != "late"]
+        train_encoder(rows, vectors, out, scratch, seed)
+    train_heads(corpus, vectors, out, scratch, seed)
 
 
-def train(corpus: Sequence[Row], out: Path, scratch: Path, seed: int) -> None:
-    pretrained, vectors = sentence_encoder(), Vectors(scratch / "vectors.npz")
-    rows = [row for row in corpus if not row.calibrates]
-    set_aside = [row for row in corpus if row.calibrates]
-    print(f"{len(rows)} rows to train on, {len(set_aside)} to calibrate on", flush=True)
-
-    extras, extras_aside = _extras(rows, vectors), _extras(set_aside, vectors)
+def train_encoder(rows: Sequence[Row], vectors: Vectors, out: Path, scratch: Path, seed: int) -> None:
+    print(f"{len(rows)} rows to fine-tune on", flush=True)
+    extras = _extras(rows, vectors)
     heads = fit_linear(rows, extras, vectors.embed)
     vectors.save()
-    network, tuned_heads = finetune(rows, extras, heads, pretrained.token_ids, seed)
-    heads |= tuned_heads.arrays()
-
+    network, tuned_heads = finetune(rows, extras, heads, sentence_encoder().token_ids, seed)
     out.mkdir(parents=True, exist_ok=True)
     network.export(out / "tuned.onnx", scratch)
-    # Calibration sees the int8 encoder, as users will.
-    model = LocalModel(pretrained, Encoder(out / "tuned.onnx", pretrained.tokenizer), heads)
-    heads |= fit_blends(model, set_aside, extras_aside)
-    halved = {name: array.astype(np.float16) for name, array in heads.items()}
+    _save(heads | tuned_heads.arrays(), out)
+
+
+def train_heads(corpus: Sequence[Row], vectors: Vectors, out: Path, scratch: Path, seed: int) -> None:
+    """Reads the int8 encoder and the halved weights from their files, as users will."""
+    network = out / "tuned.onnx"
+    encoder = Encoder(network, sentence_encoder().tokenizer)
+    tuned = Vectors(encoder, scratch / f"tuned_{zlib.crc32(network.read_bytes()):08x}.npz")
+    with np.load(out / "heads.npz") as stored:
+        arrays = dict(stored)
+    arrays |= refit_heads([row for row in corpus if not row.calibrates], vectors.embed, tuned.embed, seed)
+    arrays |= fit_blends(Heads(arrays, vectors.embed, tuned.embed), [row for row in corpus if row.calibrates])
+    _save(arrays, out)
+    vectors.save()
+    tuned.save()
+
+
+def _save(arrays: dict[str, Array], out: Path) -> None:
+    halved = {name: array.astype(np.float16) for name, array in arrays.items()}
     np.savez_compressed(out / "heads.npz", allow_pickle=False, **halved)
 
 

@@ -1,17 +1,17 @@
-"""The pretrained encoder's vectors, kept between runs because they take minutes to compute."""
+"""An encoder's vectors, kept between runs because they take minutes to compute."""
 
 from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
 
-from segue.models.encoder import Vector, sentence_encoder
+from segue.models.encoder import Encoder, Vector
 
 
 class Vectors:
-    def __init__(self, file: Path) -> None:
+    def __init__(self, encoder: Encoder, file: Path) -> None:
         self._file = file
-        self._encoder = sentence_encoder()
+        self._encoder = encoder
         self._known: dict[int, Vector] = {}
         if file.exists():
             with np.load(file) as stored:
