@@ -213,6 +213,7 @@ def main() -> None:
     with (
         model_process() as model,
         TemporaryDirectory() as folder,
+        asyncio.Runner() as loop,
         team_stack("postgres", **model, AEGRA_CONFIG=config_with_baseline(Path(folder))) as stack,
     ):
         os.environ.update(stack.environment)
@@ -224,7 +225,7 @@ def main() -> None:
             if key == "aegra":
                 stack.start()
             (name, *pair), threads = systems[key], arguments.threads or THREADS[key]
-            found += rows(name, threads, *(asyncio.run(measure(system(stack), threads)) for system in pair))
+            found += rows(name, threads, *(loop.run(measure(system(stack), threads)) for system in pair))
     header = [
         "Run",
         "Graph",

@@ -1,5 +1,7 @@
 """Two real Aegra instances on Postgres and Redis."""
 
+import json
+import re
 from urllib.parse import urlsplit
 
 import psycopg
@@ -7,7 +9,7 @@ import pytest
 from conftest import ENCRYPTION
 from fake_openai import FakeOpenAI, Hang
 from team_api import OPENING, Caller, eventually
-from team_stack import team_stack
+from team_stack import DEPLOY, team_stack
 
 pytestmark = pytest.mark.live
 
@@ -16,6 +18,7 @@ QUICK_RECOVERY = {
     "HEARTBEAT_INTERVAL_SECONDS": "1",
     "REAPER_INTERVAL_SECONDS": "1",
 }
+JSON = {"Content-Type": "application/json"}
 RESEARCH = "/research How are volumes encrypted?"
 
 
@@ -75,6 +78,22 @@ def test_either_graph_is_paused_on_one_instance_and_approved_on_the_other(caller
         assert two.say(thread, assistant_id=graph, **decision)["status"] == "success"
         assert one.values(thread)["approved_version"] == 1
         assert one.texts(thread)[-1].startswith(f"About: {OPENING}")
+
+
+def test_text_that_postgres_refuses_is_still_answered(callers):
+    thread = callers[0].approved_thread()
+    body = json.dumps({"assistant_id": "segue_chat", "input": {"messages": ["Which \0 size \ud83d?"]}})
+    started = callers[0].post(f"/threads/{thread}/runs", content=body, headers=JSON)
+    assert callers[0].ended(thread, started.json()["run_id"])["status"] == "success"
+
+
+def test_the_manuals_example_runs(callers, stack, monkeypatch):
+    monkeypatch.setenv("TEAM_URLS", ",".join(stack.urls))
+    monkeypatch.setenv("TEAM_TOKENS", f"user1:{stack.tokens['user1']}")
+    manual = (DEPLOY.parent / "docs/deployment.md").read_text()
+    (example,) = re.findall(r"^```python\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
+    exec(example, names := {})
+    assert names["state"]["approved_version"] == 1
 
 
 def test_runs_sent_to_one_thread_at_once_are_each_answered(callers):
