@@ -22,6 +22,18 @@ live: .venv/.all
 studio: .venv/.all
 	LANGGRAPH_CLI_NO_ANALYTICS=1 LANGGRAPH_NO_VERSION_CHECK=true $(BIN)/langgraph dev $(ARGS)
 
+# DATA is the folder of public data that docs/benchmarks.md describes.
+bench: .venv/.all
+	@test -d "$(DATA)" || { echo "Name the data: make bench DATA=FOLDER"; exit 2; }
+	$(BIN)/python benchmarks/detectors.py --data "$(DATA)"
+	$(BIN)/python benchmarks/research.py --data "$(DATA)"
+	$(BIN)/python benchmarks/claims.py --data "$(DATA)"
+	$(BIN)/python benchmarks/turns.py --embedded 12
+	$(BIN)/python benchmarks/storage.py
+	$(BIN)/python benchmarks/durability.py
+	$(BIN)/python benchmarks/startup.py
+	$(BIN)/python benchmarks/throughput.py
+
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile -q pyproject.toml --extra server --extra postgres --extra dev --universal \
 		--python-version 3.11 --no-header --no-annotate -o constraints.txt

@@ -72,7 +72,7 @@ async def open_inquiry(
         "inquiry": {**inquiry, "searches": 0, "gaps": []},
         "readings": None,
         "evidence": [],
-        "progress": report_progress(agent, f"Planned {len(subquestions)} subquestions")
+        "progress": report_progress(agent, f"Subquestions planned: {len(subquestions)}")
         if subquestions
         else [],
     }

@@ -11,7 +11,7 @@ const subjectOf = (inflection) => inflection.suggested_topic || inflection.sugge
 export function suggestionCard(conversation) {
   const { id, inflection, places, skills } = conversation.values.suggestion;
   const agent = inflection.suggested_agent;
-  const percent = Math.round(inflection.confidence * 100);
+  const percent = percentOf(inflection.confidence);
   // Once the talk has moved on, a bare yes or no could be about something said since.
   const reply = (bare, explicit) => () =>
     conversation.send(marksOf(conversation.values.messages.at(-1)).suggestion_id === id ? bare : explicit);
@@ -63,6 +63,11 @@ export function pastSuggestion(id, events) {
     { "data-agent": offer.agent },
     h("b", {}, `${label(offer.agent)} suggested`),
     h("span.subject", {}, offer.data.subject),
-    h("span", {}, [`${Math.round(offer.data.confidence * 100)}%`, outcome].filter(Boolean).join(" · ")),
+    h("span", {}, [`${percentOf(offer.data.confidence)}%`, outcome].filter(Boolean).join(" · ")),
   );
+}
+
+// No detector is certain, so rounding never shows 100%.
+function percentOf(confidence) {
+  return Math.min(Math.round(confidence * 100), 99);
 }
