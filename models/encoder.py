@@ -42,7 +42,11 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
         self.tokenizer = tokenizer
-        self.embed = lru_cache(maxsize=512)(self._embed)
+        # By tokens, since detectors spell one message differently. Enough for hundreds of active threads.
+        self._remembered = lru_cache(maxsize=4096)(self._run)
+
+    def embed(self, text: str) -> Vector:
+        return self._remembered(tuple(self.token_ids(text)))
 
     def token_ids(self, text: str) -> list[int]:
         """A long text keeps its start and its end, which is where people say what they want."""
@@ -54,9 +58,9 @@ class Encoder:
     def reads_whole(self, text: str) -> bool:
         return len(text) <= _MAX_CHARACTERS and len(self.token_ids(text)) < MAX_TOKENS
 
-    def _embed(self, text: str) -> Vector:
+    def _run(self, tokens: tuple[int, ...]) -> Vector:
         # Never batched: int8 scales are chosen per run, so a batch's texts would affect each other.
-        ids = np.array([self.token_ids(text)], dtype=np.int64)
+        ids = np.array([tokens], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
         mean = np.asarray(states)[0].mean(axis=0)
