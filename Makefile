@@ -1,6 +1,7 @@
 # Needs Python 3.11 or later. Everything is installed into .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+EVERYTHING := .[server,postgres,dev]
 
 .PHONY: run test check live studio bench constraints
 
@@ -53,5 +54,5 @@ install = $(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt -e 
 	@touch $@
 
 .venv/.all: pyproject.toml constraints.txt | $(BIN)/uv
-	@$(call install,.[server,postgres,dev])
+	@$(call install,$(EVERYTHING))
 	@touch $@ .venv/.core
