@@ -74,7 +74,8 @@ def after_inflection(state: Values) -> Literal["dispatch", "respond", "discuss_a
     if turn.get("run"):
         return "dispatch"
     # A message that earns another specialist's card has moved past what the artifact can answer.
-    return "discuss_artifact" if has_findings(state) and not turn.get("offer") else "respond"
+    about_it = has_findings(state) and not turn.get("offer") and not turn.get("small_talk")
+    return "discuss_artifact" if about_it else "respond"
 
 
 def after_dispatch(state: Values) -> str:

@@ -7,6 +7,7 @@ from ..state.thread import Update, Values, amend_turn, has_findings, subject_of
 from .briefing import briefing
 from .conversation import query_of, recent_lines
 from .events import emit
+from .grounding.follow_ups import is_pleasantry
 from .learning import threshold_for
 from .offers import chosen, effect_of, new_suggestion
 from .services import Services
@@ -45,7 +46,7 @@ async def detect_inflection(services: Services, state: Values) -> Update:
     elif effect == "auto_run":
         update = amend_turn(state, run={"agent": agent, "question": subject, "trigger": "auto_run"})
     else:
-        update = {}
+        update = amend_turn(state, small_talk=True) if has_findings(state) and is_pleasantry(query) else {}
     analysis = emit(
         ANALYZED,
         turn["number"],

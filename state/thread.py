@@ -72,6 +72,7 @@ class TurnState(TypedDict, total=False):
     declined: str
     follow_up: dict[str, Any]
     revises: bool
+    small_talk: bool
     offer: Suggestion
     hint: str
     searches: list[str]

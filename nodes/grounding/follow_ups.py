@@ -14,7 +14,7 @@ from ..services import Services
 from .budget import NOTHING, Allowance, default_budget
 from .checker import UNVERIFIED, Checker, Standard
 from .earlier import recalled, trusted
-from .extracts import digest
+from .extracts import bearing_on, digest
 from .markdown import check_markdown
 from .report import cited_in, compose, place, renumber, take_apart
 from .reshape import as_bullets, shorten
@@ -41,17 +41,27 @@ _ASKING = frozenset(
     terms(
         "explain elaborate expand mean more detail example say said tell sure really exactly please thanks "
         "point part one first second third last report brief critique source quote come get go work happen "
-        "matter important need think know understand again not yes simple term just else other ever much many"
+        "matter important need think know understand again not yes simple term just else other ever much "
+        "many now compare properly evidence want like would could also instead actually"
     )
 )
+_PLEASANTRY = re.compile(
+    r"(?:\W*\b(?:thanks?|you|thx|ty|cheers|ok(?:ay)?|cool|great|nice|good|perfect|fine|got|it|makes|sense|"
+    r"help(?:s|ful)|useful|interesting|noted|understood|right|i|see|no|not|now|later|never|mind|very|much|"
+    r"a|lot|that|s|is|wow|hm+)\b)*[^\w?]*",
+    re.IGNORECASE,
+)
+
+
+def is_pleasantry(message: str) -> bool:
+    """Whether a follow-up asks nothing, so that answering it from the artifact would be absurd."""
+    return len(message) < 80 and "?" not in message and bool(_PLEASANTRY.fullmatch(message))
 
 
 async def answer_from(
     services: Services, draft: Draft, briefing: str, conversation: Sequence[Line], query: str
 ) -> str:
     body, passages, small = take_apart(draft).body, draft["citations"], services.llm.embedded
-    if draft["abstained"]:
-        return f"The {draft['kind']} found nothing to write from, so it cannot answer that.\n\n{body}"
     standard, closest = _standard(draft), await blocking(recalled, [draft], query)
 
     def prompt(room: int) -> tuple[str, str]:
@@ -90,7 +100,9 @@ async def answer_from(
         answer = answer if checker.supported or standard != "sourced" else _LOOK_FURTHER
         answer = f"The {draft['kind']} and its quotes don't mention {absent}.\n\n{answer}"
     elif standard == "sourced" and not checker.supported:
-        answer = f"The report's quotes don't cover this, so what follows is the model's own view.\n\n{answer}"
+        answer = f"This is the model's own view; it could not be matched to the report's quotes.\n\n{answer}"
+        if nearest := bearing_on(passages, query, query, 2):
+            answer += f"\n\nThe closest that the sources come:\n\n{nearest}"
     places = "\n".join(f"- [{number}] {place(passages[number - 1])}" for number in sorted(cited_in(answer)))
     return f"{answer}\n\n{places}".strip()
 

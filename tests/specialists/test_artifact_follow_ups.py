@@ -25,7 +25,6 @@ async def test_an_answer_is_checked_and_keeps_the_artifacts_numbers():
 async def test_an_answer_says_when_the_artifact_does_not_cover_the_question():
     assert "don't cover" in await answer("NOT COVERED", "who wrote it?")
     assert "don't mention “latency”" in await answer("Snapshots are encrypted.", "what is the latency?")
-    assert "found nothing" in await answer(None, "why?", {**report(), "abstained": True, "citations": []})
 
 
 @pytest.mark.parametrize("reply", [REPORT + "\n- More and more.", "Sure!", " "])

@@ -230,3 +230,13 @@ def test_an_abstention_is_no_dead_end(start):
     assert talk.say("/research who won the 1998 football cup").artifact.abstained
     assert talk.say("why?").reply == "An answer."
     assert talk.say("Try the keys instead [research 0.9]").status == "awaiting_confirmation"
+
+
+@pytest.mark.parametrize(
+    ("text", "from_the_report"),
+    [("thanks!", False), ("ok, not now", False), ("why", True), ("tell me more", True)],
+)
+def test_a_pleasantry_after_a_report_gets_an_ordinary_reply(offered, model, text, from_the_report):
+    offered.say("yes")
+    assert offered.say(text).route == "research"
+    assert ("## Tool Knowledge" not in model.last_prompt) == from_the_report
