@@ -25,7 +25,7 @@ def find_subject(history: Sequence[Utterance], query: str, *, follows: bool, dec
     own = without_frame(query)
     vague = _is_vague(own) or (deciding and len(subject_words(own)) < 4)
     if not own or (follows and vague and not (deciding and _poses_choice(own))):
-        earlier = earlier_subject(history, deciding=deciding)
+        earlier = earlier_subject(history, deciding=deciding, choosing=deciding and "which" in query.lower())
         own = f"{_clip(earlier, LONGEST // 2)}: {own}" if earlier and own else earlier or own
     subject = own or " ".join(query.split())
     if deciding:
@@ -34,15 +34,16 @@ def find_subject(history: Sequence[Utterance], query: str, *, follows: bool, dec
     return _clip(subject, LONGEST)
 
 
-def earlier_subject(history: Sequence[Utterance], *, deciding: bool = False) -> str:
-    """The subject that the person named last. A decision prefers a recent one that poses a choice."""
+def earlier_subject(history: Sequence[Utterance], *, deciding: bool = False, choosing: bool = False) -> str:
+    """The subject named last. A decision prefers a recent one that poses a choice, and "which" any."""
     subjects = [
         without_frame(each.text)
-        for before, each in pairwise([Utterance("assistant", ""), *history[-20:]])
+        for before, each in pairwise([Utterance("assistant", ""), *history[-40 if choosing else -20 :]])
         if each.role == "user" and not _only_replies(each.text, before.text)
     ][::-1]
     clear = [subject for subject in subjects if not _is_vague(subject)]
-    choices = [subject for subject in [*subjects[:1], *clear[:2]] if deciding and _poses_choice(subject)]
+    candidates = [*subjects[:1], *(clear if choosing else clear[:2])]
+    choices = [subject for subject in candidates if deciding and _poses_choice(subject)]
     answer = sentences(shorten(last_said(history, "assistant"), 2000))[:1]
     named = [subject for subject in subjects if len(subject_words(subject)) > 1]
     found = next(filter(None, [*choices, *clear, *named, *answer, *subjects]), "")

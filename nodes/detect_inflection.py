@@ -12,10 +12,14 @@ from .learning import threshold_for
 from .offers import chosen, effect_of, new_suggestion
 from .services import Services
 
+_CHOICE_REACH = 40
+
 
 async def detect_inflection(services: Services, state: Values) -> Update:
     settings, turn, query = services.settings, state["turn"], query_of(state)
-    history, follow_up = recent_lines(state, settings.analysis_messages), turn.get("follow_up")
+    # The LLM reads only the last few. The rest is for "which one?", whose options can lie far back.
+    reach = _CHOICE_REACH if "which" in query.lower() else 0
+    history, follow_up = recent_lines(state, max(settings.analysis_messages, reach)), turn.get("follow_up")
     # The opening message has no history for the LLM to read, so it is not an eligible turn.
     eligible = state["counters"].get("routed_turns", 0) + bool(history)
     is_due = (

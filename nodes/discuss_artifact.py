@@ -17,4 +17,4 @@ async def discuss_artifact(services: Services, state: Values) -> Update:
         return post(state, await revise(services, as_draft(artifact), query), revises=artifact)
     history = history_within(state, history_budget(services.llm) // 2)
     answer = await answer_from(services, as_draft(artifact), briefing(services, state), history, query)
-    return await finish(state, answer)
+    return await finish(state, answer, cites=True)

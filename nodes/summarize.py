@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
 
-from ..state.messages import body, is_talk
+from ..state.messages import gist, is_talk
 from ..state.text import clip, one_line
 from ..state.thread import Update, Values, is_approved
 from ..utils.errors import ModelError
@@ -18,7 +18,7 @@ _MOST_SUMMARY_CHARS = 2000
 
 
 def _size(message: AnyMessage, budget: int) -> int:
-    return min(len(body(message)), line_limit(budget)) if is_talk(message) else 0
+    return min(len(gist(message)), line_limit(budget)) if is_talk(message) else 0
 
 
 def needs_summary(services: Services, state: Values) -> bool:
@@ -53,7 +53,7 @@ def _keep_from(messages: Sequence[AnyMessage], budget: int) -> int:
 async def _written(services: Services, earlier: str, older: Sequence[AnyMessage], limit: int) -> str | None:
     budget = history_budget(services.llm)
     each = max(min(line_limit(budget), 2 * budget // max(len(older), 1)), 200)
-    talk = "\n".join(f"{message.type}: {clip(body(message), each)}" for message in older)[-2 * budget :]
+    talk = "\n".join(f"{message.type}: {clip(gist(message), each)}" for message in older)[-2 * budget :]
     prompt = [
         SystemMessage(PROMPT.format(words=limit // 8)),
         HumanMessage(f"Summary:\n{earlier}\n\nSince:\n{talk}"),
@@ -67,7 +67,7 @@ async def _written(services: Services, earlier: str, older: Sequence[AnyMessage]
 def _extracted(earlier: str, older: Sequence[AnyMessage], limit: int) -> str:
     """The user's own words. The embedded model would take a minute to write something less true."""
     said = [
-        f"- The user said: {one_line(body(message), 140)}" for message in older if message.type == "human"
+        f"- The user said: {one_line(gist(message), 140)}" for message in older if message.type == "human"
     ]
     lines = [*earlier.splitlines(), *said]
     while sum(len(line) + 1 for line in lines) > limit:

@@ -1,5 +1,6 @@
 """The transcript's messages, and the marks that Segue keeps on them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, TypeVar
 from uuid import uuid4
@@ -12,6 +13,7 @@ MAX_MESSAGE_CHARS = 200_000
 
 Kind = Literal["reply", "artifact", "search", "review", "correction", "notice"]
 _ASIDES = ("review", "correction", "notice")
+_CITING = re.compile(r"^(?:- “.*|- \[\d+\] .*|## .*\bsources\b.*)\n*| \[\d+\](?:\[\d+\])*", re.MULTILINE)
 Message = TypeVar("Message", bound=BaseMessage)
 
 
@@ -54,9 +56,17 @@ def is_talk(message: BaseMessage) -> bool:
     return message.type in ("human", "ai") and marks(message).get("kind") not in _ASIDES
 
 
+def gist(message: BaseMessage) -> str:
+    """The text as later prompts see it. A model that is shown citations forges them in its own replies."""
+    text = body(message)
+    if marks(message).get("kind") == "artifact" or marks(message).get("cites"):
+        text = _CITING.sub("", text.partition("\n\n---\n\n")[0])
+    return text.strip()
+
+
 def lines_backwards(messages: Sequence[AnyMessage], *, without: str | None = None) -> Iterator[Line]:
     for message in reversed(messages):
-        if message.id != without and is_talk(message) and (text := body(message).strip()):
+        if message.id != without and is_talk(message) and (text := gist(message)):
             yield {"role": "user" if message.type == "human" else "assistant", "content": text}
 
 

@@ -1,22 +1,13 @@
 import os
 
 import pytest
+from documents import BACKUPS, ENCRYPTION
 from fake_openai import FakeOpenAI
 from hypothesis import settings
 from scripted import ScriptedModel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-ENCRYPTION = """# Volume encryption
-
-Volumes are encrypted with a data key using the AES-256 algorithm. The data key is stored on disk with the
-volume, but only after the key service has encrypted it. Snapshots of an encrypted volume are encrypted too.
-"""
-BACKUPS = """# Backups
-
-A snapshot is an incremental backup of a volume. Without snapshots, a deleted volume cannot be recovered.
-"""
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -21,6 +22,11 @@ def fake():
         yield fake
 
 
+def heed_ctrl_c():
+    """A test run started in the background of a shell passes on an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_paste_completion_and_ctrl_c_at_60_columns_without_colour(fake):
     environment = {
         **os.environ,
@@ -29,7 +35,9 @@ def test_paste_completion_and_ctrl_c_at_60_columns_without_colour(fake):
         "TERM": "xterm",
         "PROMPT_TOOLKIT_NO_CPR": "1",
     }
-    chat = pexpect.spawn(SEGUE, env=environment, dimensions=(30, 60), encoding="utf-8", timeout=120)
+    chat = pexpect.spawn(
+        SEGUE, env=environment, dimensions=(30, 60), encoding="utf-8", timeout=120, preexec_fn=heed_ctrl_c
+    )
     screen = []
     chat.logfile_read = type("Log", (), {"write": screen.append, "flush": lambda: None})
 

@@ -99,3 +99,18 @@ def test_a_failed_llm_step_does_not_stop_the_turn(reply, kind):
 def test_the_window_must_be_positive():
     with pytest.raises(InvalidInput, match="window"):
         InflectionDetector(window=0)
+
+
+def test_which_reaches_back_to_the_choice():
+    said = [
+        "Kafka or RabbitMQ for the order events",
+        "We send 200 events a second",
+        "Our team knows Java well",
+    ]
+    said.append("The cluster runs on spot instances")
+    history = [
+        message
+        for text in said
+        for message in ({"role": "user", "content": text}, {"role": "assistant", "content": "Noted."})
+    ]
+    assert "Kafka or RabbitMQ" in InflectionDetector().detect(history, "so which do we pick?").suggested_topic

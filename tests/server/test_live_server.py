@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from conftest import ENCRYPTION
+from documents import ENCRYPTION
 from fake_openai import REPLY, Hang, Status
 from langgraph_sdk import get_sync_client
 from langgraph_sdk.errors import APIStatusError, NotFoundError

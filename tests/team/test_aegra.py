@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 import pytest
-from conftest import ENCRYPTION
+from documents import ENCRYPTION
 from fake_openai import FakeOpenAI, Hang
 from team_api import OPENING, Caller, eventually
 from team_stack import DEPLOY, team_stack

@@ -240,3 +240,11 @@ def test_a_pleasantry_after_a_report_gets_an_ordinary_reply(offered, model, text
     offered.say("yes")
     assert offered.say(text).route == "research"
     assert ("## Tool Knowledge" not in model.last_prompt) == from_the_report
+
+
+def test_the_chat_model_is_shown_no_citation_to_imitate(offered, model):
+    assert "[1]" in offered.say("yes").reply
+    offered.say("which algorithm is used?")
+    offered.say("How do I centre a div? [new]")
+    assert "volumes are encrypted" in model.last_prompt.lower()
+    assert not any(mark in model.last_prompt for mark in ("[1]", "## Sources", "encryption.md"))
