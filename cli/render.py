@@ -5,7 +5,7 @@ from rich.panel import Panel
 
 from ..client.sync_client import Thread
 from ..client.turn import Turn
-from ..state.messages import body, count_turns, is_talk, marks
+from ..state.messages import body, count_turns, gist, is_talk, marks
 from ..state.text import one_line
 from .console import out, plain, write
 from .listing import context_line
@@ -93,7 +93,8 @@ def show_recap(thread: Thread) -> None:
     messages = thread.messages
     for message in [each for each in messages if is_talk(each)][-2:]:
         speaker = "You" if message.type == "human" else "Segue"
-        out.print(plain(f"{speaker}: ", "dim") + plain(one_line(body(message), 240), "not dim"))
+        text = thread.artifacts[-1].summary if marks(message).get("kind") == "artifact" else gist(message)
+        out.print(plain(f"{speaker}: ", "dim") + plain(one_line(text, 240), "not dim"))
     if thread.status != "ready" and not thread.unfinished:
         latest = next(
             each for each in reversed(messages) if "card_at" in marks(each) and not marks(each).get("hint")

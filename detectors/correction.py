@@ -82,7 +82,13 @@ def _read(model: LocalModel, text: str, context: Context, *, announced: bool) ->
         chance = 1
     if chance >= SURE:
         changes = read_changes(model, text, context)
-        if changes.problem or any(value != context.get(field) for field, value in changes.values.items()):
+        # One that is meant as a correction is echoed even if it changes nothing.
+        meant = bool(changes.values) and (announced or orders_change(text) or text.startswith("actually"))
+        if (
+            changes.problem
+            or meant
+            or any(value != context.get(field) for field, value in changes.values.items())
+        ):
             return _correction(changes, chance * changes.confidence, "local")
         chance = 1 - changes.confidence  # It only repeats the current context.
     return CorrectionResult(is_correction=False, confidence=1 - chance, detection_type="local")

@@ -12,6 +12,7 @@ from ..utils.dual import blocking
 from ..utils.settings import Settings
 from .briefing import active_skills
 from .events import emit
+from .grounding.follow_ups import absent_from
 from .learning import index_outcomes
 from .places import thread_sources
 from .services import Services
@@ -38,7 +39,7 @@ def effect_of(
         return "none", "no specialist is needed"
     if is_muted(state, agent):
         return "none", f"{agent} is muted since you declined it"
-    if agent == state["route"] and has_findings(state):
+    if agent == state["route"] and _is_covered(subject_of(found.model_dump()), state):
         hinted = confidence >= threshold and chosen(settings, state, "auto_suggest")
         return "hint" if hinted else "none", f"it follows up on the {agent} already done"
     if chosen(settings, state, "auto_run") and confidence > max(settings.auto_run_confidence, threshold):
@@ -51,6 +52,10 @@ def effect_of(
     hinted = threshold <= settings.min_confidence or confidence >= 1 - 2 * (1 - threshold)
     effect = "hint" if hinted and confidence >= HINT_CONFIDENCE else "none"
     return effect, f"the confidence is under the {agent} threshold of {threshold:g}"
+
+
+def _is_covered(subject: str, state: Values) -> bool:
+    return has_findings(state) and not absent_from(subject, state["artifacts"][-1])
 
 
 async def new_suggestion(services: Services, state: Values, found: InflectionResult) -> Suggestion:

@@ -96,7 +96,7 @@ async def answer_from(
     answer = await blocking(check_markdown, checker, _still_doubted(written.value, body), standard)
     if not answer:
         return uncovered
-    if absent := _absent(query, draft):
+    if absent := absent_from(query, draft):
         answer = answer if checker.supported or standard != "sourced" else _LOOK_FURTHER
         answer = f"The {draft['kind']} and its quotes don't mention {absent}.\n\n{answer}"
     elif standard == "sourced" and not checker.supported:
@@ -181,7 +181,7 @@ def _is_about(new: str, old: str) -> bool:
     return len(words & set(terms(old))) > max(len(words) / 3, 2)
 
 
-def _absent(query: str, draft: Draft) -> str:
+def absent_from(query: str, draft: Draft) -> str:
     """The question's words that the artifact lacks, if they are most of what it asks about."""
     known = set(terms(plain(" ".join([draft["markdown"], *(each["quote"] for each in draft["citations"])]))))
     asked = [word for word in dict.fromkeys(re.findall(r"\w{3,}", query)) if set(terms(word)) - _ASKING]

@@ -133,7 +133,6 @@ def test_corrections(text, changes):
         "retries=3",
         "the complexity should be linear",
         "how do I build a web scraper?",
-        "Actually, it's an ai project",
     ],
 )
 def test_ordinary_turns_are_no_corrections_and_cost_no_call(text, mode):

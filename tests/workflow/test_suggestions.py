@@ -248,3 +248,15 @@ def test_the_chat_model_is_shown_no_citation_to_imitate(offered, model):
     offered.say("How do I centre a div? [new]")
     assert "volumes are encrypted" in model.last_prompt.lower()
     assert not any(mark in model.last_prompt for mark in ("[1]", "## Sources", "encryption.md"))
+
+
+@pytest.mark.parametrize("text", ["Actually, it's an ai project", "correction: intent is new feature"])
+def test_a_correction_that_changes_nothing_is_still_echoed(start, text):
+    turn = start().say(text)
+    assert (turn.reply.startswith("Updated"), turn.usage.llm_calls) == (True, 0)
+
+
+def test_a_follow_up_earns_the_same_specialist_for_a_subject_that_the_artifact_lacks(model):
+    talk = Talk(model).approved()
+    assert not talk.say("/critique we need no code review").artifact.abstained
+    assert talk.say("And this? [critique 0.9]").suggestion.suggested_agent == "critique"
