@@ -29,7 +29,7 @@ bench: .venv/.all
 	$(BIN)/python benchmarks/detectors.py --data "$(DATA)"
 	$(BIN)/python benchmarks/research.py --data "$(DATA)"
 	$(BIN)/python benchmarks/claims.py --data "$(DATA)"
-	$(BIN)/python benchmarks/turns.py --embedded 12
+	$(BIN)/python benchmarks/turns.py --embedded 6
 	$(BIN)/python benchmarks/storage.py
 	$(BIN)/python benchmarks/durability.py
 	$(BIN)/python benchmarks/startup.py

@@ -256,7 +256,8 @@ def test_a_correction_that_changes_nothing_is_still_echoed(start, text):
     assert (turn.reply.startswith("Updated"), turn.usage.llm_calls) == (True, 0)
 
 
-def test_a_follow_up_earns_the_same_specialist_for_a_subject_that_the_artifact_lacks(model):
-    talk = Talk(model).approved()
-    assert not talk.say("/critique we need no code review").artifact.abstained
-    assert talk.say("And this? [critique 0.9]").suggestion.suggested_agent == "critique"
+def test_a_follow_up_earns_the_same_specialist_for_a_subject_that_the_artifact_lacks(model, tmp_path):
+    (tmp_path / "queue.md").write_text("A failed job is retried three times, and then parked for a person.")
+    talk = Talk(model, sources=[tmp_path]).approved()
+    assert not talk.say("/research how often a failed job is retried").artifact.abstained
+    assert talk.say("And this? [research 0.9]").suggestion.suggested_agent == "research"
