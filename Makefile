@@ -46,7 +46,7 @@ $(BIN)/uv:
 	@$(BIN)/python -m pip install -q --disable-pip-version-check uv
 
 # uv takes seconds where pip takes minutes, but only pip knows about a mirror set in pip.conf.
-install = $(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt -e '$(1)' \
+install = $(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -c constraints.txt -e '$(1)' \
 	|| $(BIN)/python -m pip install -q -c constraints.txt -e '$(1)'
 
 .venv/.core: pyproject.toml constraints.txt | $(BIN)/uv
