@@ -1,5 +1,6 @@
 """What Segue needs from a database, beyond LangGraph's checkpointer and Store."""
 
+import asyncio
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -8,6 +9,7 @@ from .errors import ThreadBusy
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
     from langgraph.store.base import BaseStore
+    from langgraph.store.base.batch import AsyncBatchedBaseStore
 
 
 class Database(Protocol):
@@ -37,6 +39,13 @@ class Database(Protocol):
     def explaining(self) -> AbstractContextManager[None]:
         """Turns the driver's errors into a `StorageError`."""
         ...
+
+
+async def stop_batching(store: "AsyncBatchedBaseStore") -> None:
+    """A Store stops its worker only when collected, and asyncio then logs a destroyed pending task."""
+    if worker := store._task:
+        worker.cancel()
+        await asyncio.wait([worker])
 
 
 def busy(seconds: float) -> ThreadBusy:

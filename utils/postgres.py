@@ -20,6 +20,7 @@ from psycopg import AsyncConnection, Connection, OperationalError
 from psycopg.rows import DictRow
 from psycopg_pool import AsyncConnectionPool, ConnectionPool
 
+from .database import stop_batching
 from .dual import blocking
 from .postgres_locks import ThreadLocks
 from .postgres_setup import CONNECT_SECONDS, SESSION, Server
@@ -111,9 +112,11 @@ async def open_database(settings: Settings) -> AsyncIterator[PostgresDatabase]:
 
     locks = ThreadLocks(server.conninfo, settings.lock_timeout)
     async with Pool(server.conninfo, check=check, open=False, **_POOL) as pool:
+        database = PostgresDatabase(server, pool, locks)
         try:
-            yield PostgresDatabase(server, pool, locks)
+            yield database
         finally:
+            await stop_batching(database.store)
             await locks.close()
 
 

@@ -14,7 +14,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.store.sqlite import AsyncSqliteStore
 
-from .database import busy
+from .database import busy, stop_batching
 from .dual import blocking
 from .settings import Settings
 from .sqlite_file import BUSY_SECONDS, PRAGMAS, explaining, explaining_folder, prepare
@@ -110,8 +110,11 @@ async def open_database(settings: Settings) -> AsyncIterator[SqliteDatabase]:
         with explaining(path):
             for connection in (for_saver, for_store):
                 await connection.executescript(PRAGMAS)
-        async with AsyncSqliteStore(for_store) as store:
+        store = AsyncSqliteStore(for_store)
+        try:
             yield SqliteDatabase(_AsyncSaver(for_saver), store, path, settings.lock_timeout)
+        finally:
+            await stop_batching(store)
 
 
 @contextmanager
