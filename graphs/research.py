@@ -7,15 +7,14 @@ from langgraph.graph.state import CompiledStateGraph
 
 from ..nodes.grounding.budget import Budget, budgeted
 from ..nodes.research.plan import plan
-from ..nodes.research.read import READERS_AT_ONCE, read
-from ..nodes.research.search import search, to_readers
-from ..nodes.research.select import after_plan, after_select, select
+from ..nodes.research.read import READERS_AT_ONCE
 from ..nodes.research.verify import verify
 from ..nodes.research.write import write
 from ..nodes.services import Services
 from ..nodes.step import step
 from ..state.assignment import SpecialistInput, SpecialistOutput
 from ..state.inquiry import ResearchState
+from .gathering import add_gathering
 
 
 def build_research(
@@ -23,17 +22,11 @@ def build_research(
 ) -> CompiledStateGraph[Any, Any, Any, Any]:
     graph = StateGraph(ResearchState, input_schema=SpecialistInput, output_schema=SpecialistOutput)
     graph.add_node("plan", budgeted(services, budget, plan, first=True))
-    graph.add_node("search", budgeted(services, budget, search))
-    graph.add_node("read", step(services, read))
-    graph.add_node("select", budgeted(services, budget, select))
     graph.add_node("write", budgeted(services, budget, write))
     graph.add_node("verify", step(services, verify))
 
     graph.add_edge(START, "plan")
-    graph.add_conditional_edges("plan", after_plan, ["search", "write"])
-    graph.add_conditional_edges("search", to_readers, ["read", "select"])
-    graph.add_edge("read", "select")
-    graph.add_conditional_edges("select", after_select, ["search", "write"])
+    add_gathering(graph, services, budget, after="plan")
     graph.add_edge("write", "verify")
     graph.add_edge("verify", END)
     return graph.compile(name="research").with_config(max_concurrency=READERS_AT_ONCE)
